@@ -1,0 +1,14 @@
+# Lucas et al. 2021, from the data to the figures. README.md lists the targets.
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/linear.smk"
+include: "workflow/rules/maml.smk"
+include: "workflow/rules/paper.smk"
+include: "workflow/rules/studies.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.paper.input,

@@ -1,0 +1,1 @@
+"""The hierarchical linear model of Section 5."""

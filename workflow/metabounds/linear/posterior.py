@@ -1,0 +1,97 @@
+"""Equations 24-30 in square-root form.
+
+The printed equations invert n-by-n matrices, and their normal-equation form loses ten digits
+at small noise. Here every covariance is held as a factor F, meaning F F', and none is formed
+by subtraction. Task parameters are tau + L u with u standard normal, for any d-by-d factor L:
+isotropic as in the paper, full, singular or zero.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from metabounds.arguments import Array
+
+
+def square_factor(wide: Array) -> Array:
+    """Return a d-by-d factor with the same F F' as the d-by-many factor `wide`."""
+    return np.linalg.qr(wide.T, mode="r").T
+
+
+def require_identified(roots: Array) -> None:
+    stacked = roots.reshape(-1, roots.shape[-1])
+    lengths = np.linalg.norm(stacked, axis=0)
+    rank = np.linalg.matrix_rank(stacked / np.where(lengths > 0, lengths, 1))
+    if rank < len(lengths):
+        raise ValueError(
+            f"tau cannot be identified: the source designs together span only {rank} of "
+            f"{len(lengths)} dimensions. Add source rows, or drop a redundant feature."
+        )
+
+
+class SourceFit:
+    """The posterior of tau under a flat prior (equations 24-26), as a map of the responses.
+
+    A compressed task has the covariance C = R L L'R' + v I. With R L = U S V', the matrix
+    W = (S^2 + v)^(-1/2) U' whitens it, so tau is a least-squares fit to the rows W R.
+    """
+
+    def __init__(self, roots: Array, task_factor: Array, noise_variance: float) -> None:
+        require_identified(roots)
+        self.roots, self.noise_variance = roots, noise_variance
+        bases, singular_values, _ = np.linalg.svd(roots @ task_factor)
+        whitening = bases.mT / np.sqrt(singular_values**2 + noise_variance)[..., None]
+        basis, triangle = np.linalg.qr((whitening @ roots).reshape(-1, len(task_factor)))
+        self.tau_factor = np.linalg.inv(triangle)  # equation 25
+        # Equation 26: the mean of tau is the sum over tasks of gain @ Q'y.
+        self.gains = self.tau_factor @ basis.reshape(roots.shape).mT @ whitening
+        self.prior_factor = square_factor(np.hstack([task_factor, self.tau_factor]))  # equation 28
+
+    def tau_mean(self, projections: Array) -> Array:
+        """Return one column for each column of the projected responses."""
+        return np.tensordot(self.gains, projections, axes=([0, 2], [0, 1]))
+
+    @cached_property
+    def noise_factor(self) -> Array:
+        """A factor of the covariance of tau's mean over the noise, at fixed task parameters."""
+        side_by_side = self.gains.swapaxes(0, 1).reshape(len(self.tau_factor), -1)
+        return np.asarray(np.sqrt(self.noise_variance) * square_factor(side_by_side))
+
+
+class NovelFit:
+    """The posterior of a novel task (equations 27-30), at any noise variance v.
+
+    With the prior factor P and X P = U S V', the posterior is diagonal in the axes P V.
+    Leading axes of `design` are a batch of tasks.
+    """
+
+    def __init__(self, design: Array, prior_factor: Array) -> None:
+        self.design, self.prior_factor = design, prior_factor
+        *batch, rows, dimension = design.shape
+        # Zero rows keep the directions that fewer than d points cannot see.
+        padding = np.zeros((*batch, max(dimension - rows, 0), dimension))
+        padded = np.concatenate([design @ prior_factor, padding], axis=-2)
+        basis, singular_values, self.rotation = np.linalg.svd(padded, full_matrices=False)
+        self.basis, self.strengths = basis[..., :rows, :], singular_values[..., None, :]
+        self.axes = prior_factor @ self.rotation.mT
+
+    def gain(self, noise_variance: float) -> Array:
+        """The map from U'y to the posterior mean."""
+        return np.asarray(self.axes * (self.strengths / (self.strengths**2 + noise_variance)))
+
+    def mean(self, prior_mean: Array, responses: Array, noise_variance: float) -> Array:
+        """Equation 30, for columns of prior means and of responses."""
+        residuals = self.basis.mT @ (responses - self.design @ prior_mean)
+        return prior_mean + self.gain(noise_variance) @ residuals
+
+    def covariance_factor(self, noise_variance: float) -> Array:
+        """Equation 29."""
+        return np.asarray(self.axes * np.sqrt(self._prior_shares(noise_variance)))
+
+    def prior_weight(self, noise_variance: float) -> Array:
+        """The matrix B through which an error in the prior mean reaches the estimate."""
+        unmixing = self.rotation @ np.linalg.inv(self.prior_factor)
+        return np.asarray((self.axes * self._prior_shares(noise_variance)) @ unmixing)
+
+    def _prior_shares(self, noise_variance: float) -> Array:
+        return np.asarray(noise_variance / (self.strengths**2 + noise_variance))

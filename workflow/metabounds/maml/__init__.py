@@ -1,0 +1,1 @@
+"""MAML on sinusoids: tasks, one training loop, and three engines."""

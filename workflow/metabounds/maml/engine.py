@@ -1,0 +1,41 @@
+"""What the training loop and the evaluation need from an engine."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol
+
+from metabounds.maml.network import Network
+from metabounds.maml.sinusoids import Floats, Points
+
+# Imported by name, so that a job loads, and depends on, its own engine alone.
+ENGINE_MODULES = {
+    "native": "metabounds.maml.native.engine",
+    "torch": "metabounds.maml.torch_engine",
+    "learn2learn": "metabounds.maml.learn2learn_engine",
+}
+
+
+@dataclass(frozen=True)
+class InnerLoop:
+    """Gradient descent on the mean squared error of a task's support points."""
+
+    steps: int
+    learning_rate: float
+    first_order: bool = False
+
+
+class Engine(Protocol):
+    """Weights have the shape (runs, size), and points the shape (runs, tasks, points)."""
+
+    def meta_gradient(
+        self, weights: Floats, support: Points, query: Points
+    ) -> tuple[Floats, Floats]:
+        """Return each run's mean query loss after adaptation, and its gradient."""
+
+    def predict(self, weights: Floats, support: Points, inputs: Floats) -> Floats:
+        """Adapt to each task's support points, then evaluate the network at `inputs`."""
+
+
+def create_engine(name: str, network: Network, inner: InnerLoop, device: str = "cpu") -> Engine:
+    engine: Engine = import_module(ENGINE_MODULES[name]).create(network, inner, device)
+    return engine

@@ -1,0 +1,1 @@
+"""The fused CPU kernel. docs/kernel.md derives it."""

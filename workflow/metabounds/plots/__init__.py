@@ -1,0 +1,1 @@
+"""Tables in, figures out. Each module has one `draw`."""

@@ -1,0 +1,30 @@
+"""How far each unstated setting moves MAML's floor."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from metabounds.plots.intervals import half_width
+from metabounds.plots.theme import BLUE, VERMILION, panels
+
+
+def draw(table: pd.DataFrame) -> Figure:
+    names, groups = list(table.variant.unique()), table.groupby(["n", "k", "noise_sd"])
+    height = 1.4 + 0.22 * len(names)
+    figure, grid = panels(1, len(groups), height, sharex=True, sharey=True, squeeze=False)
+    for axes, ((n, k, _), rows) in zip(grid[0], groups, strict=True):
+        places = rows.variant.map(names.index)
+        margin = half_width(rows.standard_error, rows.runs)
+        label = f"Mean of {rows.runs.max()} runs, with its 95% interval"
+        axes.errorbar(rows.risk, places, xerr=margin, fmt="o", color=BLUE, capsize=2, label=label)
+        axes.axvline(rows.published_floor.mean(), ls="--", color=VERMILION, label="Published floor")
+        for place, diverged in zip(places, rows.diverged_runs, strict=True):
+            if diverged:
+                axes.text(0.02, place, f"{diverged} diverged", transform=axes.get_yaxis_transform())
+        axes.set(title=f"$n$ = {n}, $k$ = {k}", xscale="log", xlabel="Risk")
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter=NullFormatter())
+        axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_yticks(range(len(names)), [str(name).replace("_", " ") for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure

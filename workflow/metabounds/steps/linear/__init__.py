@@ -1,0 +1,1 @@
+"""The steps behind Figures 1 and 3."""

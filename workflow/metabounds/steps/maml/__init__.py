@@ -1,0 +1,1 @@
+"""The steps behind Figure 4 and the studies around it."""
