@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from metabounds.config.fields import Section, Whole, merge
 from metabounds.config.linear import Linear

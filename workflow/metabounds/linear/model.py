@@ -84,7 +84,8 @@ class HierarchicalModel:
     def mle(self, novel_design: ArrayLike, novel_response: ArrayLike) -> Array:
         """The baseline without source tasks: least squares, of minimum norm when k < d."""
         design = array("novel_design", novel_design, None, None)
-        return np.linalg.lstsq(design, array("novel_response", novel_response, len(design)))[0]
+        response = array("novel_response", novel_response, len(design))
+        return np.linalg.lstsq(design, response)[0]
 
     def mle_risk(self, novel_design: ArrayLike, novel_parameter: ArrayLike) -> Risk:
         """The expected squared error of `mle`."""

@@ -15,7 +15,7 @@ from metabounds.arguments import Array
 
 def square_factor(wide: Array) -> Array:
     """Return a d-by-d factor with the same F F' as the d-by-many factor `wide`."""
-    return np.linalg.qr(wide.T, mode="r").T
+    return np.asarray(np.linalg.qr(wide.T, mode="r")).T
 
 
 def require_identified(roots: Array) -> None:
@@ -55,7 +55,7 @@ class SourceFit:
     def noise_factor(self) -> Array:
         """A factor of the covariance of tau's mean over the noise, at fixed task parameters."""
         side_by_side = self.gains.swapaxes(0, 1).reshape(len(self.tau_factor), -1)
-        return np.asarray(np.sqrt(self.noise_variance) * square_factor(side_by_side))
+        return np.sqrt(self.noise_variance) * square_factor(side_by_side)
 
 
 class NovelFit:
@@ -77,7 +77,7 @@ class NovelFit:
 
     def gain(self, noise_variance: float) -> Array:
         """The map from U'y to the posterior mean."""
-        return np.asarray(self.axes * (self.strengths / (self.strengths**2 + noise_variance)))
+        return self.axes * (self.strengths / (self.strengths**2 + noise_variance))
 
     def mean(self, prior_mean: Array, responses: Array, noise_variance: float) -> Array:
         """Equation 30, for columns of prior means and of responses."""
@@ -86,12 +86,12 @@ class NovelFit:
 
     def covariance_factor(self, noise_variance: float) -> Array:
         """Equation 29."""
-        return np.asarray(self.axes * np.sqrt(self._prior_shares(noise_variance)))
+        return self.axes * np.sqrt(self._prior_shares(noise_variance))
 
     def prior_weight(self, noise_variance: float) -> Array:
         """The matrix B through which an error in the prior mean reaches the estimate."""
         unmixing = self.rotation @ np.linalg.inv(self.prior_factor)
-        return np.asarray((self.axes * self._prior_shares(noise_variance)) @ unmixing)
+        return (self.axes * self._prior_shares(noise_variance)) @ unmixing
 
     def _prior_shares(self, noise_variance: float) -> Array:
-        return np.asarray(noise_variance / (self.strengths**2 + noise_variance))
+        return noise_variance / (self.strengths**2 + noise_variance)

@@ -39,6 +39,6 @@ def map_risk(source: SourceFit, novel: NovelFit, offset: Array, noise_variance: 
 
 def mle_risk(design: Array, parameter: Array, noise_variance: float) -> Risk:
     """Minimum-norm least squares misses the part of theta in the design's null space."""
-    inverse = np.linalg.pinv(design, rtol=None)
+    inverse = np.linalg.pinv(design, rtol=max(design.shape) * np.finfo(float).eps)
     missed = parameter - inverse @ (design @ parameter)
     return Risk(squared_norm(missed), noise_variance * squared_norm(inverse))

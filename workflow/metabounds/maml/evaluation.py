@@ -10,7 +10,7 @@ from metabounds.maml.sinusoids import Floats, Points
 def adapted_predictions(engine: Engine, weights: Floats, support: Points, inputs: Floats) -> Floats:
     """`Engine.predict` for a single run."""
     one_run = Points(support.x[None], support.y[None])
-    return np.asarray(engine.predict(weights[None], one_run, inputs[None])[0])
+    return engine.predict(weights[None], one_run, inputs[None])[0]
 
 
 def risks(engine: Engine, weights: Floats, tasks: NovelTasks, noise_sd: float) -> dict[str, float]:

@@ -30,7 +30,7 @@ class Adam:
         self.second += (1 - self.SECOND_DECAY) * (gradient * gradient - self.second)
         rate = self.learning_rate / (1 - self.FIRST_DECAY**self.steps)
         spread = np.sqrt(self.second / (1 - self.SECOND_DECAY**self.steps))
-        return np.asarray(-rate * self.first / (spread + self.EPSILON))
+        return -rate * self.first / (spread + self.EPSILON)
 
 
 class Trained(NamedTuple):

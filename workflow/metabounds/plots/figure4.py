@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from metabounds.plots.intervals import half_width
+from metabounds.plots.intervals import interval
 from metabounds.plots.theme import VERMILION, curve_styles, panels
 
 
@@ -13,8 +13,7 @@ def draw_curves(axes: Any, table: pd.DataFrame, mean: str, error: str) -> None:
     for (sizes, rows), style in zip(table.groupby(["M", "n", "k"]), curve_styles(), strict=False):
         label = "$M$ = {}, $n$ = {}, $k$ = {}".format(*sizes)
         axes.plot(rows.noise_sd, rows[mean], label=label, markersize=2.5, **style)
-        margin = half_width(rows[error], rows.runs)
-        band = rows[mean] - margin, rows[mean] + margin
+        band = interval(rows[mean], rows[error], rows.runs)
         axes.fill_between(rows.noise_sd, *band, color=style["color"], alpha=0.18, lw=0)
     if table[mean].notna().any():
         axes.set_yscale("log")

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from metabounds.plots.intervals import half_width
+from metabounds.plots.intervals import error_bars
 from metabounds.plots.theme import BLUE, GREY, VERMILION, curve_styles, legend_below, panels
 
 
@@ -23,7 +23,7 @@ def draw_baselines(axes: Any, table: pd.DataFrame) -> None:
     names = table.method + "\n" + table.steps.astype(str) + " steps"
     order = list(names.unique())
     for (n, rows), style in zip(table.groupby("n"), curve_styles(), strict=False):
-        margin = half_width(rows.standard_error, rows.runs)
+        margin = error_bars(rows)
         places = names[rows.index].map(order.index)
         axes.errorbar(rows.risk, places, xerr=margin, ls="none", label=f"$n$ = {n}", **style)
     axes.set_yticks(range(len(order)), order)

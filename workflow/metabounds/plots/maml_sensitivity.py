@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from metabounds.plots.intervals import half_width
+from metabounds.plots.intervals import error_bars
 from metabounds.plots.theme import BLUE, VERMILION, panels
 
 
@@ -14,7 +14,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, grid = panels(1, len(groups), height, sharex=True, sharey=True, squeeze=False)
     for axes, ((n, k, _), rows) in zip(grid[0], groups, strict=True):
         places = rows.variant.map(names.index)
-        margin = half_width(rows.standard_error, rows.runs)
+        margin = error_bars(rows)
         label = f"Mean of {rows.runs.max()} runs, with its 95% interval"
         axes.errorbar(rows.risk, places, xerr=margin, fmt="o", color=BLUE, capsize=2, label=label)
         axes.axvline(rows.published_floor.mean(), ls="--", color=VERMILION, label="Published floor")

@@ -33,6 +33,8 @@ OVERRIDES = {
     "lines.markersize": 3.5,
     "xtick.labelsize": 7.5,
     "ytick.labelsize": 7.5,
+    "xtick.minor.size": 0,
+    "ytick.minor.size": 0,
     "pdf.fonttype": 42,  # embedded TrueType
     "savefig.dpi": 170,
 }

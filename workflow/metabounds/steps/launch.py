@@ -7,7 +7,8 @@ from pathlib import Path
 if __name__ == "__main__":
     # Load the copy of the package whose digest the job carries, also in a conda environment.
     spec = spec_from_file_location("metabounds", Path(__file__).parents[1] / "__init__.py")
-    assert spec and spec.loader
+    assert spec
+    assert spec.loader
     sys.modules["metabounds"] = package = module_from_spec(spec)
     spec.loader.exec_module(package)
 

@@ -34,8 +34,8 @@ def main(arguments: list[str]) -> int:
     terminal = logging.StreamHandler(sys.stderr)
     terminal.setLevel(logging.WARNING)
     terminal.setFormatter(logging.Formatter("%(message)s"))
-    handlers = [logging.FileHandler(log, "w", encoding="utf-8"), terminal]
-    logging.basicConfig(format="%(asctime)s %(message)s", handlers=handlers)
+    file = logging.FileHandler(log, "w", encoding="utf-8")
+    logging.basicConfig(format="%(asctime)s %(message)s", handlers=[file, terminal])
     logging.captureWarnings(True)
     logger.setLevel(logging.INFO)
 
@@ -47,7 +47,8 @@ def main(arguments: list[str]) -> int:
     except Exception as error:
         logger.info("failed", exc_info=True)
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
-        logger.error("Could not make %s. %s%s", outputs[0], kind, error)
+        failure = f"Could not make {outputs[0]}." if outputs else "Failed."
+        logger.error("%s %s%s", failure, kind, error)
         return 1
     logger.info("finished")
     return 0
