@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from metabounds.maml.engine import InnerLoop
 from metabounds.maml.native import kernel
 from metabounds.maml.native.cache import cached
-from metabounds.maml.native.tiles import PANEL, ROW_MULTIPLE
+from metabounds.maml.native.tiles import GROUP, PANEL
 from metabounds.maml.network import Network
 from metabounds.maml.sinusoids import Floats, Points
 
@@ -32,7 +32,7 @@ def aligned_zeros(*shape: int) -> Floats:
 def padded_columns(values: Floats) -> Floats:
     """Turn (tasks, points) into (tasks, padded points, 1)."""
     tasks, points = values.shape
-    columns = np.zeros((tasks, round_up(points, ROW_MULTIPLE), 1), np.float32)
+    columns = np.zeros((tasks, round_up(points, GROUP), 1), np.float32)
     columns[:, :points, 0] = values
     return columns
 
@@ -55,7 +55,7 @@ class NativeEngine:
         self.positions = packed_positions(network, rows, self.width)
         self.path = aligned_zeros(inner.steps + 1, rows, self.width)
         self.total = aligned_zeros(rows, self.width)
-        self.scratch = aligned_zeros(2, rows, self.width)
+        self.scratch = aligned_zeros(rows, self.width)
         self.tapes: dict[tuple[int, int, float], kernel.Tape] = {}
 
     def meta_gradient(
@@ -83,28 +83,33 @@ class NativeEngine:
             self.path[0].ravel()[self.positions] = start
             at = padded_columns(inputs[run])
             outputs = np.empty_like(at)
-            hidden = aligned_zeros(self.layers, at.shape[1], self.width)
             prepared = self._prepare(support, run, 1, -self.inner.learning_rate)
-            predict_tasks(outputs, self.path, prepared, at, hidden)
+            predict_tasks(outputs, self.path, prepared, at, self._tape(inputs.shape[-1], 1, 0))
             predictions[run] = outputs[:, : inputs.shape[-1], 0]
         return predictions
 
     def _prepare(
         self, points: Points, run: int, slots: int, factor: float
     ) -> tuple[Floats, Floats, kernel.Tape]:
-        """Pad a run's points, and find a tape for `factor` times their mean squared error."""
-        x, y = padded_columns(points.x[run]), padded_columns(points.y[run])
-        count, padded = points.x.shape[-1], x.shape[1]
+        """Sort and pad a run's points. Neighbours switch on much the same units."""
+        order = points.x[run].argsort()
+        x, y = (padded_columns(np.take_along_axis(part[run], order, -1)) for part in points)
+        return x, y, self._tape(order.shape[-1], slots, factor)
+
+    def _tape(self, count: int, slots: int, factor: float) -> kernel.Tape:
+        """A tape for `factor` times the mean squared error of `count` points."""
+        padded = round_up(count, GROUP)
         if (count, slots, factor) not in self.tapes:
             self.tapes[count, slots, factor] = kernel.Tape(
                 hidden=aligned_zeros(slots, self.layers, padded, self.width),
+                live=np.zeros((slots, self.layers, padded // GROUP, self.width // PANEL), np.int64),
                 deltas=aligned_zeros(slots, self.layers, padded, self.width),
                 errors=aligned_zeros(slots, padded, 1),
                 transposes=aligned_zeros(slots, self.layers, self.width, self.width),
                 scale=np.where(np.arange(padded) < count, 2 * factor / count, 0).astype(np.float32),
                 ones=np.ones(padded, np.float32),
             )
-        return x, y, self.tapes[count, slots, factor]
+        return self.tapes[count, slots, factor]
 
 
 def create(network: Network, inner: InnerLoop, device: str) -> NativeEngine:
