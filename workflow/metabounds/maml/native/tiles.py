@@ -19,26 +19,11 @@ GROUP = 4  # neighbouring points that share a mask of live units
 
 
 class Piece(NamedTuple):
-    """One register of a tile: `length` columns from `column` on, in one row or in two."""
+    """One register of a tile: `length` columns of a row, from `column` on."""
 
-    rows: tuple[int, ...]
+    row: int
     column: int
     length: int
-
-
-def tile_pieces(context: Any, most_rows: int) -> list[Piece]:
-    """Lay a tile out for the processor that numba compiles for."""
-    _, _, features = context.codegen().magic_tuple()
-    if most_rows == 1 or "+avx512f" not in features:
-        # 10 of AVX2's 16 registers. LLVM splits each in two on narrower machines.
-        rows = range(min(most_rows, 2))
-        return [Piece((row,), column, 8) for column in range(0, PANEL, 8) for row in rows]
-    # 10 of AVX-512's registers. Two rows share one for their last 8 columns.
-    pieces = []
-    for top in range(0, most_rows, 2):
-        pieces += [Piece((row,), column, 16) for row in (top, top + 1) for column in (0, 16)]
-        pieces.append(Piece((top, top + 1), 32, 8))
-    return pieces
 
 
 class Tile:
@@ -46,45 +31,45 @@ class Tile:
 
     def __init__(self, context: Any, builder: ir.IRBuilder, most_rows: int) -> None:
         self.builder, self.vectors = builder, Vectors(builder)
+        # 12 registers of AVX-512, or 10 of AVX2, which LLVM splits on narrower machines.
+        wide = "+avx512f" in context.codegen().magic_tuple()[2]
+        self.height, lanes = (most_rows, 16) if wide else (min(most_rows, 2), 8)
+        pieces = (
+            Piece(row, column, min(lanes, PANEL - column))
+            for column in range(0, PANEL, lanes)
+            for row in range(self.height)
+        )
         self.sums = {
-            piece: cgutils.alloca_once(
-                builder, ir.VectorType(FLOAT, piece.length * len(piece.rows))
-            )
-            for piece in tile_pieces(context, most_rows)
+            piece: cgutils.alloca_once(builder, ir.VectorType(FLOAT, piece.length))
+            for piece in pieces
         }
-        self.height = 1 + max(piece.rows[-1] for piece in self.sums)
 
     def begin(self, start: Matrix | None) -> None:
         for piece, total in self.sums.items():
-            zero = total.allocated_type(None)
-            self.builder.store(self._read(start, piece) if start else zero, total)
+            self.builder.store(start.load(*piece) if start else total.allocated_type(None), total)
 
     def accumulate(self, left: Matrix, right: Matrix) -> None:
         """Add a column of `left` times a row of `right`."""
         builder, vectors = self.builder, self.vectors
-        for piece, total in self.sums.items():
-            lanes = [0] * piece.length
-            column = vectors.join([vectors.take(left.load(r, 0, 1), lanes) for r in piece.rows])
-            row = self._read(right, piece._replace(rows=(0,) * len(piece.rows)))
-            builder.store(vectors.multiply_add(column, row, builder.load(total)), total)
+        for (row, column, length), total in self.sums.items():
+            factors = (
+                vectors.take(left.load(row, 0, 1), [0] * length),
+                right.load(0, column, length),
+            )
+            builder.store(vectors.multiply_add(*factors, builder.load(total)), total)
 
     def switch_off(self, activations: Matrix | None) -> None:
         """Zero the sums where the activations, or else the sums themselves, are not positive."""
         for piece, total in self.sums.items():
             value, zero = self.builder.load(total), total.allocated_type(None)
-            signs = self._read(activations, piece) if activations else value
+            signs = activations.load(*piece) if activations else value
             # The ordered comparison lets NaN through, so that divergence stays visible.
             off = self.builder.fcmp_ordered("<=", signs, zero)
             self.builder.store(self.builder.select(off, zero, value), total)
 
     def write(self, result: Matrix) -> None:
-        for piece, total in self.sums.items():
-            for half, row in enumerate(piece.rows):
-                lanes = list(range(half * piece.length, (half + 1) * piece.length))
-                result.store(row, piece.column, self.vectors.take(self.builder.load(total), lanes))
-
-    def _read(self, matrix: Matrix, piece: Piece) -> ir.Value:
-        return self.vectors.join([matrix.load(r, piece.column, piece.length) for r in piece.rows])
+        for (row, column, _), total in self.sums.items():
+            result.store(row, column, self.builder.load(total))
 
 
 def factor_pairs(

@@ -48,11 +48,6 @@ class Vectors:
     def take(self, vector: ir.Value, lanes: list[int]) -> ir.Value:
         return self.shuffle(vector, vector, lanes)
 
-    def join(self, parts: list[ir.Value]) -> ir.Value:
-        if len(parts) == 1:
-            return parts[0]
-        return self.shuffle(parts[0], parts[1], list(range(2 * parts[0].type.count)))
-
     def multiply_add(self, left: ir.Value, right: ir.Value, total: ir.Value) -> ir.Value:
         kind = ir.FunctionType(total.type, [total.type] * 3)
         name = f"llvm.fmuladd.v{total.type.count}f32"
