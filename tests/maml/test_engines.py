@@ -65,6 +65,11 @@ def test_the_engines_agree_on_the_papers_network(name, first_order):
     assert_matches_float64_autograd(name, PAPER, inner, *problem(PAPER, 20, 13))
 
 
+@pytest.mark.parametrize("name", ENGINES)
+def test_pretraining_needs_no_support_points(name):
+    assert_matches_float64_autograd(name, PAPER, InnerLoop(0, 1e-3), *problem(PAPER, 0, 13))
+
+
 def test_the_second_order_term_is_large_enough_for_these_tests_to_see():
     inner, data = InnerLoop(5, 5e-3), problem(PAPER, 20, 13)
     full, first = (

@@ -106,7 +106,7 @@ class NativeEngine:
                 deltas=aligned_zeros(slots, self.layers, padded, self.width),
                 errors=aligned_zeros(slots, padded, 1),
                 transposes=aligned_zeros(slots, self.layers, self.width, self.width),
-                scale=np.where(np.arange(padded) < count, 2 * factor / count, 0).astype(np.float32),
+                scale=np.float32(2 * factor / max(count, 1)) * (np.arange(padded) < count),
                 ones=np.ones(padded, np.float32),
             )
         return self.tapes[count, slots, factor]
