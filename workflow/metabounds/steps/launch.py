@@ -1,10 +1,12 @@
 """Run one step: launch.py JOB LOG [INPUT...] --to OUTPUT..."""
 
+import gc
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
     # Load the copy of the package whose digest the job carries, also in a conda environment.
     spec = spec_from_file_location("metabounds", Path(__file__).parents[1] / "__init__.py")
     assert spec
@@ -14,4 +16,6 @@ if __name__ == "__main__":
 
     from metabounds.steps.runner import main
 
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    gc.freeze()  # spares the last collection, a fifth of a short job
+    sys.exit(status)

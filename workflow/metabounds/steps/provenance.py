@@ -10,7 +10,10 @@ from typing import Any
 from metabounds.files import replacing
 
 FORMAT_VERSION = 1
-LIBRARIES = "numpy scipy pandas matplotlib seaborn numba torch learn2learn".split()  # noqa: SIM905
+LIBRARIES = (
+    *("numpy", "scipy", "pandas", "statsmodels", "openpyxl", "matplotlib", "seaborn"),
+    *("numba", "torch", "learn2learn"),
+)
 
 
 def file_digest(path: Path) -> str:
