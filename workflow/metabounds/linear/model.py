@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from metabounds.arguments import Array, array, non_negative, positive
 from metabounds.linear.compression import CompressedTasks
 from metabounds.linear.posterior import NovelFit, SourceFit
-from metabounds.linear.risk import Risk, map_risk, mle_risk, prior_offset, squared_norm
+from metabounds.linear.risk import Bracket, Risk, map_risk, mle_risk, prior_offset, squared_norm
+from metabounds.linear.worst_case import worst_case_risk
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class HierarchicalModel:
         novel_parameter: ArrayLike,
     ) -> Risk:
         """The MAP estimate's expected squared error, over the noise, at fixed parameters."""
-        source, novel = self._fit(source_designs, novel_design)
+        source, novel = fit_designs(self, source_designs, novel_design)
         tasks, dimension, _ = source.roots.shape
         offset = prior_offset(
             source,
@@ -78,8 +79,16 @@ class HierarchicalModel:
 
     def bayes_risk(self, source_designs: Iterable[ArrayLike], novel_design: ArrayLike) -> float:
         """The MAP estimate's risk, averaged over parameters drawn from the model, at any tau."""
-        _, novel = self._fit(source_designs, novel_design)
+        _, novel = fit_designs(self, source_designs, novel_design)
         return squared_norm(novel.covariance_factor(self.novel_noise_variance))
+
+    def worst_case_risk(
+        self, source_designs: Iterable[ArrayLike], novel_design: ArrayLike, radius: float = 1.0
+    ) -> Bracket:
+        """The MAP estimate's largest risk when every task's parameters have norm <= `radius`."""
+        source, novel = fit_designs(self, source_designs, novel_design)
+        radius = non_negative("radius", radius)
+        return worst_case_risk(source, novel, self.novel_noise_variance, radius)
 
     def mle(self, novel_design: ArrayLike, novel_response: ArrayLike) -> Array:
         """The baseline without source tasks: least squares, of minimum norm when k < d."""
@@ -92,16 +101,6 @@ class HierarchicalModel:
         parameter = array("novel_parameter", novel_parameter, None)
         design = array("novel_design", novel_design, None, len(parameter))
         return mle_risk(design, parameter, self.novel_noise_variance)
-
-    def _fit_source(self, tasks: CompressedTasks) -> SourceFit:
-        task_factor = np.sqrt(self.task_variance) * np.eye(tasks.roots.shape[-1])
-        return SourceFit(tasks.roots, task_factor, self.source_noise_variance)
-
-    def _fit(
-        self, source_designs: Iterable[ArrayLike], novel_design: ArrayLike
-    ) -> tuple[SourceFit, NovelFit]:
-        source = self._fit_source(CompressedTasks(checked_designs(source_designs)))
-        return source, fit_novel(source, novel_design)
 
     def _learn(
         self, source_designs: Iterable[ArrayLike], source_responses: Iterable[ArrayLike]
@@ -117,7 +116,7 @@ class HierarchicalModel:
             for task, response in enumerate(responses)
         ]
         tasks = CompressedTasks(designs)
-        source = self._fit_source(tasks)
+        source = fit_source(self, tasks)
         return source, source.tau_mean(tasks.project(columns))
 
 
@@ -132,6 +131,18 @@ def checked_designs(source_designs: Iterable[ArrayLike]) -> list[Array]:
         array(f"source_designs[{task}]", design, None, dimension)
         for task, design in enumerate(designs)
     ]
+
+
+def fit_source(model: HierarchicalModel, tasks: CompressedTasks) -> SourceFit:
+    task_factor = np.sqrt(model.task_variance) * np.eye(tasks.roots.shape[-1])
+    return SourceFit(tasks.roots, task_factor, model.source_noise_variance)
+
+
+def fit_designs(
+    model: HierarchicalModel, source_designs: Iterable[ArrayLike], novel_design: ArrayLike
+) -> tuple[SourceFit, NovelFit]:
+    source = fit_source(model, CompressedTasks(checked_designs(source_designs)))
+    return source, fit_novel(source, novel_design)
 
 
 def fit_novel(source: SourceFit, novel_design: ArrayLike) -> NovelFit:

@@ -20,6 +20,14 @@ class Risk:
         return self.bias_squared + self.variance
 
 
+@dataclass(frozen=True)
+class Bracket:
+    """Two certified ends, between which a risk lies."""
+
+    lower: float
+    upper: float
+
+
 def squared_norm(values: Array) -> float:
     return float(np.vdot(values, values))
 
@@ -29,12 +37,16 @@ def prior_offset(source: SourceFit, source_parameters: Array, novel_parameter: A
     return source.tau_mean(source.roots @ (source_parameters - novel_parameter)[..., None])
 
 
-def map_risk(source: SourceFit, novel: NovelFit, offset: Array, noise_variance: float) -> Risk:
-    """The bias of equation 95, and the variance of Lemma 16."""
-    weight = novel.prior_weight(noise_variance)
+def map_variance(source: SourceFit, novel: NovelFit, noise_variance: float) -> tuple[float, float]:
+    """Lemma 16: the variance due to the novel task's noise, and to the source tasks'."""
     from_novel = noise_variance * squared_norm(novel.gain(noise_variance))
-    from_sources = squared_norm(weight @ source.noise_factor)
-    return Risk(squared_norm(weight @ offset), from_novel + from_sources)
+    return from_novel, squared_norm(novel.prior_weight(noise_variance) @ source.noise_factor)
+
+
+def map_risk(source: SourceFit, novel: NovelFit, offset: Array, noise_variance: float) -> Risk:
+    """The bias is that of equation 95."""
+    bias = novel.prior_weight(noise_variance) @ offset
+    return Risk(squared_norm(bias), sum(map_variance(source, novel, noise_variance)))
 
 
 def mle_risk(design: Array, parameter: Array, noise_variance: float) -> Risk:

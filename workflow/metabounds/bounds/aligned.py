@@ -1,0 +1,55 @@
+"""Closed forms for designs that share their axes, and the limit of Section 5.3.
+
+If every source task has the same X'X, and the novel X'X has the same eigenvectors, the model
+splits into d scalar problems. Infinite source data is such a case, for any designs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metabounds.arguments import Array, array, count, non_negative
+from metabounds.bounds.constants import theorem6_constants
+from metabounds.bounds.setting import RegressionSetting
+from metabounds.linear.model import HierarchicalModel
+
+
+@dataclass(frozen=True)
+class MapRisks:
+    """The MAP estimator's exact risk: the largest over a ball, and the mean over the model."""
+
+    worst_case: float
+    bayes: float
+
+
+def aligned_risks(
+    model: HierarchicalModel, M: int, source_grams: Array, novel_grams: Array, radius: float
+) -> MapRisks:
+    """The grams are the eigenvalues of X'X, axis by axis."""
+    pooled_variances = model.source_noise_variance / (M * source_grams)
+    prior_variances = model.task_variance * (1 + 1 / M) + pooled_variances
+    precisions = novel_grams / model.novel_noise_variance
+    weights = 1 / (1 + precisions * prior_variances)  # of the prior mean in the estimate
+    posterior_variances = weights * prior_variances
+    variance = np.sum(posterior_variances**2 * precisions + weights**2 * pooled_variances)
+    worst_case = variance + (2 * radius * weights.max()) ** 2
+    return MapRisks(float(worst_case), float(posterior_variances.sum()))
+
+
+def large_n_limit(
+    model: HierarchicalModel, M: int, novel_design: ArrayLike, radius: float = 1.0
+) -> MapRisks:
+    """The exact risks as n grows without end, for any source designs of full rank."""
+    design = array("novel_design", novel_design, None, None)
+    grams = np.zeros(design.shape[1])
+    grams[: len(design)] = np.linalg.svd(design, compute_uv=False) ** 2
+    endless = np.full_like(grams, np.inf)
+    return aligned_risks(model, count("M", M, 1), endless, grams, non_negative("radius", radius))
+
+
+def large_n_limit_as_printed(setting: RegressionSetting) -> float:
+    """The display of Section 5.3. It follows the variance, and leaves out the bias."""
+    c = theorem6_constants(setting)
+    shots = setting.k + 2 * c.alpha2 * setting.M / (setting.M + c.kappa**2)
+    return setting.d * setting.model.novel_noise_variance / shots

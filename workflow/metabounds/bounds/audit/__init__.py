@@ -1,0 +1,1 @@
+"""Checks of each numbered statement, which can fail, and the verdicts that follow."""

@@ -1,0 +1,115 @@
+"""The lower bounds of Section 4, and the lemmas behind them. Information is in bits.
+
+An environment has `members` distributions (J in the paper), with parameters 2 delta apart.
+Y is the novel task's index, W the meta-training data and Z the k novel points. The loss is
+psi(distance). A bound that would be negative is returned as zero.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metabounds.arguments import count, non_negative
+from metabounds.bounds.assumptions import require
+
+Loss = Callable[[float], float]
+
+
+def squared(distance: float) -> float:
+    return distance**2
+
+
+def times(points: float, max_kl_bits: float) -> float:
+    """No points carry no information, even where the divergence is infinite."""
+    if max_kl_bits != math.inf:
+        non_negative("max_kl_bits", max_kl_bits)
+    return points * max_kl_bits if points else 0.0
+
+
+def fano(members: int, information_bits: float, delta: float, psi: Loss) -> float:
+    error = 1 - (information_bits + 1) / math.log2(count("members", members, 2))
+    return non_negative("psi(delta)", psi(non_negative("delta", delta))) * max(error, 0)
+
+
+def require_members(members: int, M: int, spare: int) -> None:
+    enough = count("M", M) + spare <= count("members", members, 2)
+    require(enough, f"M + {spare} <= members, but M = {M} and members = {members}")
+
+
+def lemma7(*, members: int, conditional_entropy_bits: float) -> float:
+    """Fano's lower bound on the probability of decoding Y wrongly, given H(Y | data)."""
+    entropy = non_negative("conditional_entropy_bits", conditional_entropy_bits)
+    most = math.log2(count("members", members, 2))
+    require(entropy <= most + 1e-9, f"an entropy of at most log2(members) = {most:.4g} bits")
+    return max(entropy - 1, 0) / most
+
+
+def theorem1(
+    *,
+    members: int,
+    source_information_bits: float,
+    novel_information_bits: float,
+    delta: float,
+    psi: Loss = squared,
+) -> float:
+    """A lower bound on the novel-task minimax risk, from I(Y; W) and I(Y; Z)."""
+    source = non_negative("source_information_bits", source_information_bits)
+    novel = non_negative("novel_information_bits", novel_information_bits)
+    return fano(members, source + novel, delta, psi)
+
+
+def corollary2(
+    *, members: int, M: int, n: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
+) -> float:
+    """Theorem 1 from sample sizes, in which a source point counts 1 / (members - 1)."""
+    require_members(members, M, spare=1)
+    points = M * count("n", n) / (members - 1) + count("k", k)
+    return fano(members, times(points, max_kl_bits), delta, psi)
+
+
+def corollary3(
+    *, members: int, M: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
+) -> float:
+    """The bound for a partly observed environment, which holds at every n."""
+    require_members(members, M, spare=2)
+    source_bits = math.log2(members / (members - M))
+    return fano(members, source_bits + times(count("k", k), max_kl_bits), delta, psi)
+
+
+def theorem4(
+    *, members: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
+) -> float:
+    """A lower bound on the minimax risk without source tasks."""
+    return fano(members, times(count("k", k), max_kl_bits), delta, psi)
+
+
+def mean_kl(kl_matrix_bits: ArrayLike) -> tuple[int, float]:
+    matrix = np.asarray(kl_matrix_bits, dtype=float)
+    if matrix.ndim != 2 or not 2 <= len(matrix) == matrix.shape[1] or not (matrix >= 0).all():
+        raise ValueError("kl_matrix_bits must be square, at least 2 by 2, and not negative.")
+    return len(matrix), float(matrix.mean())
+
+
+def lemma9_bits(kl_matrix_bits: ArrayLike, *, k: int) -> float:
+    """An upper bound on I(Y; Z)."""
+    return times(count("k", k), mean_kl(kl_matrix_bits)[1])
+
+
+def lemma11_bits(kl_matrix_bits: ArrayLike, *, M: int, n: int) -> float:
+    """An upper bound on I(Y; W), for n points from each of M other members."""
+    members, mean = mean_kl(kl_matrix_bits)
+    require_members(members, M, spare=1)
+    return times(M * count("n", n) / (members - 1), mean)
+
+
+def lemma12_bits(kl_matrix_bits: ArrayLike, *, points: int) -> float:
+    """An upper bound on I(Y; W), for `points` draws from the mixture of the other members."""
+    members, mean = mean_kl(kl_matrix_bits)
+    return times(count("points", points) / (members - 1), mean)
+
+
+def lemma12_bits_as_printed(kl_matrix_bits: ArrayLike) -> float:
+    """Lemma 12 without its factor for the number of points. It is false in general."""
+    return lemma12_bits(kl_matrix_bits, points=1)

@@ -1,0 +1,64 @@
+"""What the bounds of Section 5 know of a regression problem."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from metabounds.arguments import Array, array, count, non_negative
+from metabounds.bounds.assumptions import require
+from metabounds.linear.model import HierarchicalModel, checked_designs
+
+
+def singular_range(designs: Array) -> tuple[float, float]:
+    """The extreme singular values of X / sqrt(rows). The smallest is the d-th, or zero."""
+    _, rows, d = designs.shape
+    if rows == 0:
+        return 0.0, 0.0
+    values = np.linalg.svd(designs, compute_uv=False) / np.sqrt(rows)
+    singular = rows < d or (values[:, -1] <= rows * np.finfo(float).eps * values[:, 0]).any()
+    return 0.0 if singular else float(values.min()), float(values.max())
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressionSetting:
+    """M source tasks of n points and a novel task of k, in d dimensions.
+
+    The singular values are the smallest and the largest of any X / sqrt(rows).
+    """
+
+    model: HierarchicalModel
+    d: int
+    M: int
+    n: int
+    k: int
+    source_singular_values: tuple[float, float] = (1.0, 1.0)
+    novel_singular_values: tuple[float, float] = (1.0, 1.0)
+
+    def __post_init__(self) -> None:
+        for name, least in ("d", 1), ("M", 0), ("n", 0), ("k", 0):
+            count(name, getattr(self, name), least)
+        for name in "source_singular_values", "novel_singular_values":
+            smallest, largest = array(name, getattr(self, name), 2).tolist()
+            if non_negative(name, smallest) > largest:
+                raise ValueError(f"{name} must be (smallest, largest), in that order.")
+
+    @classmethod
+    def from_designs(
+        cls, model: HierarchicalModel, source_designs: Iterable[ArrayLike], novel_design: ArrayLike
+    ) -> Self:
+        designs = checked_designs(source_designs)
+        n, d = designs[0].shape
+        require(all(len(design) == n for design in designs), "source tasks of one size")
+        novel = array("novel_design", novel_design, None, d)
+        return cls(
+            model=model,
+            d=d,
+            M=len(designs),
+            n=n,
+            k=len(novel),
+            source_singular_values=singular_range(np.array(designs)),
+            novel_singular_values=singular_range(novel[None]),
+        )
