@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import statsmodels
+from statsmodels.datasets import grunfeld
+
+from metabounds.tasks.simulation import Population
+
+POPULATION = Population(np.array([[1.0, 0], [0.2, 0.7]]))
+ROLES = {"task": "task", "response": "y", "features": ["x1"]}
+
+
+def simulated(tasks=30, points=8, seed=0):
+    return POPULATION.draw(tasks, points, np.random.default_rng(seed))
+
+
+def ragged(seed=0):
+    """Tasks of 1 to 8 rows, with a shared column."""
+    rng, table = np.random.default_rng(seed), simulated(14, seed=seed)
+    table = table[table.index % 8 <= table.task % 8]
+    shared = rng.normal(size=len(table))
+    return table.assign(s=shared, y=table.y + 2 * shared).sample(frac=1, random_state=seed)
+
+
+def real(name):
+    if name == "grunfeld":
+        return grunfeld.load_pandas().data
+    return pd.read_csv(Path(statsmodels.__file__).parent / "regression/tests/results/dietox.csv")
+
+
+def design(table, *names):
+    return np.column_stack([np.ones(len(table)), *(table[name] for name in names)])
+
+
+def covariance(table, task_covariance, noise_variance):
+    """Of all responses together: n by n."""
+    Z, tasks = design(table, "x1"), table.task.to_numpy()
+    between = (tasks[:, None] == tasks) * (Z @ np.asarray(task_covariance) @ Z.T)
+    return between + noise_variance * np.eye(len(table))

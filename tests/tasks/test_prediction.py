@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import t as student
+from tasks.examples import ROLES, covariance, design, ragged, simulated
+
+from metabounds import HierarchicalModel
+from metabounds.tasks import DataWarning, fit, predict
+from metabounds.tasks.adaptation import Adaptation
+from metabounds.tasks.prediction import fitted_values
+
+
+def kriging(model, known, asked):
+    """The best linear unbiased prediction and its variance, from one dense system."""
+    both = pd.concat([known, asked])
+    V, X = covariance(both, model.task_covariance, model.noise_variance), design(both, "x1", "s")
+    n = len(known)
+    system = np.block([[V[:n, :n], X[:n]], [X[:n].T, np.zeros((3, 3))]])
+    targets = np.vstack([V[:n, n:], X[n:].T])
+    weights = np.linalg.solve(system, targets)
+    return known.y.to_numpy() @ weights[:n], np.diag(V[n:, n:] - targets.T @ weights)
+
+
+@pytest.mark.parametrize("k", [0, 1, 5])
+def test_a_prediction_matches_a_dense_solve(k):
+    table, new = ragged(), ragged(1).assign(task=99)
+    model, support, query = fit(table, **ROLES, shared=["s"]), new[:k], new[10:14]
+    mean, variance = kriging(model, pd.concat([table, support]), query)
+    np.testing.assert_allclose(predict(model, support, query).rows.prediction, mean)
+    values = design(support, "x1", "s", "y")
+    adapted = Adaptation(model, values, np.zeros(k, int), 1)
+    found = adapted.predict(design(query, "x1", "s"), np.zeros(4, int), 0.9)[1]
+    np.testing.assert_allclose(found, variance)
+
+
+def test_fitted_values_are_the_best_linear_unbiased_predictions():
+    table = ragged()
+    model = fit(table, **ROLES, shared=["s"])
+    np.testing.assert_allclose(
+        fitted_values(model, table).task_fit, kriging(model, table, table)[0]
+    )
+
+
+def test_the_isotropic_model_is_the_papers():
+    table, new = simulated(), simulated(1, 3, seed=1)
+    model = fit(table, **ROLES, covariance="isotropic")
+    noise, tasks = model.noise_variance, [rows for _, rows in table.groupby("task")]
+    paper = HierarchicalModel(model.task_covariance.iloc[0, 0], noise, noise).posterior(
+        [design(rows, "x1") for rows in tasks], [rows.y for rows in tasks], design(new, "x1"), new.y
+    )
+    found = predict(model, new, new).coefficients
+    np.testing.assert_allclose(found.estimate, paper.mean)
+    half_widths = student.ppf(0.95, 29) * np.sqrt(np.diag(paper.covariance))
+    np.testing.assert_allclose(found.upper - found.estimate, half_widths)
+
+
+@pytest.mark.filterwarnings("ignore::metabounds.tasks.DataWarning")
+def test_intervals_cover_with_50_tasks_and_false_alarms_are_rare():
+    covered, alarms = {0: [], 2: [], 10: []}, []
+    for seed in range(40):
+        model, new = fit(simulated(50, 10, seed), **ROLES), simulated(200, 12, 1000 + seed)
+        query = new[new.index % 12 >= 10]
+        for k, shares in covered.items():
+            result = predict(model, new[new.index % 12 < k], query)
+            shares.append(query.y.between(result.rows.lower, result.rows.upper).mean())
+        alarms.append(np.mean(result.tasks.p_value < 0.05))
+    assert [np.mean(shares) for shares in covered.values()] == pytest.approx([0.9] * 3, abs=0.02)
+    assert np.mean(alarms) == pytest.approx(0.05, abs=0.015)
+
+
+@pytest.mark.parametrize("change", [12, [4, -4] * 4], ids=["far off", "too noisy"])
+def test_a_strange_task_is_flagged(change):
+    new = simulated(3, seed=5)
+    new.loc[new.task == 1, "y"] += change
+    with pytest.warns(DataWarning, match="Task 1 does not look like"):
+        result = predict(fit(simulated(), **ROLES), new, new)
+    assert result.tasks.unusual.tolist() == [False, True, False]
+
+
+def test_many_tasks_at_once_equal_each_alone():
+    model, new = fit(simulated(), **ROLES), ragged(2).eval("y = y - 2 * s")
+    together = predict(model, new, new).rows
+    for _, rows in new.groupby("task"):
+        alone = predict(model, rows.drop(columns="task"), rows[["x1"]]).rows
+        np.testing.assert_allclose(alone.upper, together.upper[rows.index])
+
+
+def test_an_incomplete_query_row_keeps_its_place():
+    query = pd.DataFrame({"x1": [0, None, 1]}, index=list("aab"))
+    with pytest.warns(DataWarning, match="1 of 3 query rows"):
+        rows = predict(fit(simulated(), **ROLES), None, query).rows
+    assert (list(rows.index), list(rows.prediction.isna())) == (list("aab"), [False, True, False])
+
+
+def test_tasks_that_cannot_be_matched_are_reported():
+    model, new = fit(simulated(), **ROLES), simulated(2, seed=1)
+    with pytest.raises(ValueError, match="both need the column 'task'"):
+        predict(model, new, new[["x1"]])
+    with pytest.warns(DataWarning, match="Check the spelling"):
+        predict(model, new[:3].assign(task="Oslo"), new[:3].assign(task="oslo"))

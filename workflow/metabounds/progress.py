@@ -1,0 +1,16 @@
+"""A progress bar for long work, shown only on a terminal."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+from rich import progress
+from rich.console import Console
+
+T = TypeVar("T")
+
+
+def track(items: Iterable[T], description: str, total: float | None = None) -> Iterable[T]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return items
+    return progress.track(items, description, total, console=Console(stderr=True), transient=True)

@@ -1,0 +1,82 @@
+"""A plan in words, ending on what to do."""
+
+import math
+
+import numpy as np
+
+from metabounds.tasks.forecasting import LARGEST_SIZE, Forecast
+from metabounds.tasks.model import FittedModel
+from metabounds.tasks.search import CANDIDATES, Study
+
+FEW_TASKS = 20
+
+
+def caveat(model: FittedModel) -> str:
+    if model.tasks >= FEW_TASKS:
+        return ""
+    return f"These figures rest on only {model.tasks} tasks, so take them as rough. "
+
+
+def floor(errors: Forecast, k: int) -> float:
+    return math.sqrt(errors.parts([1], [k])[0].item())
+
+
+def about_floor(errors: Forecast, k: int) -> str:
+    return (
+        f"With {k:,} points from the new task, no amount of data on other tasks brings its "
+        f"typical error below {floor(errors, k):.4g}."
+    )
+
+
+def instruction(study: Study) -> str:
+    return (
+        f"collect {study.M:,} tasks of {study.n:,} points each, and {study.k:,} points from the "
+        f"new task: that costs {study.cost:,.10g}, and its predictions will typically be off by "
+        f"{study.rmse:.4g}."
+    )
+
+
+def for_budget(errors: Forecast, best: Study, budget: float) -> str:
+    return f"{about_floor(errors, best.k)} To get the most from {budget:,.10g}, {instruction(best)}"
+
+
+def for_target(
+    errors: Forecast, best: Study | None, target: float, shots: int | None, now: tuple[int, int]
+) -> str:
+    if best:
+        sizes = CANDIDATES if shots is None else np.array([shots])
+        enough = sizes[np.sqrt(errors(now[0], [now[1]], sizes)[0]) <= target]
+        sentences = f"{about_floor(errors, best.k)} Starting from nothing, {instruction(best)}"
+        if not len(enough):
+            return sentences
+        return (
+            f"{sentences} If you keep the tasks that you have, just collect {enough[0]:,.0f} "
+            "points from the new task."
+        )
+    opening = f"An error of {target:g} is out of reach"
+    needed = CANDIDATES[np.sqrt(errors.parts([1], CANDIDATES)[0]) < target]
+    if shots is not None and len(needed) and needed[0] > shots:
+        return (
+            f"{opening}. {about_floor(errors, shots)} Collect at least {needed[0]:,.0f} points "
+            "from the new task, or accept a larger error."
+        )
+    return (
+        f"{opening}: noise alone causes an error of {math.sqrt(errors.noise):.4g}. Aim above "
+        f"{floor(errors, LARGEST_SIZE if shots is None else shots):.4g}, or find features that "
+        "explain more of the response."
+    )
+
+
+def for_next_step(errors: Forecast, now: tuple[int, int], k: int) -> str:
+    (M, n), more_shots = now, min(max(2 * k, 1), LARGEST_SIZE)
+    present = math.sqrt(errors(M, [n], [k]).item())
+    options = {
+        f"take {more_shots:,} points from the new task, not {k:,}": (M, [n], [more_shots]),
+        f"collect {2 * M:,} tasks, not {M:,}": (2 * M, [n], [k]),
+        f"collect {2 * n:,} points of each task, not {n:,}": (M, [2 * n], [k]),
+    }
+    after, step = min((math.sqrt(errors(*sizes).item()), step) for step, sizes in options.items())
+    return (
+        f"{about_floor(errors, k)} With your {M:,} tasks it is {present:.4g}. If you can double "
+        f"one thing, {step}: the typical error then falls to {after:.4g}."
+    )

@@ -1,0 +1,1 @@
+"""The files that users give us, and those that we give back."""

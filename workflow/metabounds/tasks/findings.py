@@ -1,0 +1,78 @@
+"""From each task's scores in a backtest to a table, and to plain sentences."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+ERRORS = {"model": "", "forecast": "forecast_", "pooled": "pooled_", "per_task": "per_task_"}
+FALSE_ALARM_RATE = 0.05  # for each finding, over all numbers of shots together
+NOTABLE_RATIO, LARGE_RATIO, NOTABLE_COVERAGE = 1.05, 1.25, 0.02
+
+
+def summarise(scores: pd.DataFrame, level: float) -> pd.DataFrame:
+    """Every task counts once. Standard errors are over tasks."""
+    groups = scores.groupby("shots")
+    means, errors, table = groups.mean(), groups.sem(), pd.DataFrame({"tasks": groups.size()})
+    for name, prefix in ERRORS.items():
+        table[f"{prefix}rmse"] = rmse = np.sqrt(means[name])
+        table[f"{prefix}rmse_standard_error"] = errors[name] / (2 * rmse)
+    coverage = {"coverage": means.coverage, "coverage_standard_error": errors.coverage}
+    return table.assign(level=level, **coverage).rename_axis("k").reset_index()
+
+
+def at(flags: pd.Series) -> str:
+    return f"at k = {', '.join(map(str, flags.index[flags]))}"
+
+
+def findings(scores: pd.DataFrame, level: float) -> list[str]:
+    means = scores.groupby("shots").mean()
+
+    def above_zero(differences: Any) -> pd.Series:
+        """A paired t test over the tasks, at each number of shots."""
+        groups = differences.groupby(scores.shots.to_numpy())
+        critical = stdtrit(groups.size() - 1, 1 - FALSE_ALARM_RATE / (2 * len(means)))
+        return groups.mean() > critical * groups.sem()
+
+    def worse(first: str, second: str) -> pd.Series:
+        notable = means[first] > NOTABLE_RATIO**2 * means[second]
+        if "forecast" in (first, second):
+            return notable & above_zero(scores[first] - scores[second])
+        # A few shots alone give errors with such long tails that only their ratios can be tested.
+        larger, smaller = scores[first], scores[second]
+        return notable & above_zero((larger - smaller) / (larger + smaller))
+
+    ratios, sentences = np.sqrt(means.model / means.forecast), []
+    short = above_zero(level - scores.coverage) & (means.coverage < level - NOTABLE_COVERAGE)
+    if (larger := worse("model", "forecast") | (short & (ratios > LARGE_RATIO))).any():
+        sentences.append(
+            f"The forecast does not hold on this data: {at(larger)} the error is up to "
+            f"{ratios[larger].max():.2f} times the forecast. Trust this table over a plan."
+        )
+    elif (large := ratios > LARGE_RATIO).any():
+        sentences.append(
+            f"The forecast may not hold: {at(large)} the error is up to {ratios.max():.2f} times "
+            "the forecast, but it differs so much between tasks that this could be chance."
+        )
+    if (smaller := worse("forecast", "model")).any():
+        sentences.append(
+            f"The forecast does not hold on this data, on the safe side: {at(smaller)} the error "
+            f"is as little as {ratios[smaller].min():.2f} times the forecast."
+        )
+    if short.any():
+        sentences.append(
+            f"The {100 * level:g}% intervals are too narrow: {at(short)} they cover as little as "
+            f"{means.coverage[short].min():.0%}."
+        )
+    sentences = sentences or ["The errors and the coverage agree with the model's forecast."]
+
+    if (hurts := worse("model", "per_task")).any():
+        sentences.append(f"Transfer hurts {at(hurts)}: least squares on the shots alone is better.")
+    if (helps := worse("per_task", "model")).any():
+        sentences.append(f"Transfer helps {at(helps)}, against least squares on the shots alone.")
+    if (misled := worse("model", "pooled")).any():
+        sentences.append(f"Adapting hurts {at(misled)}: one pooled fit for all tasks is better.")
+    if not (hurts | helps).any():
+        sentences.append("These tasks do not show whether transfer helps or hurts.")
+    return sentences

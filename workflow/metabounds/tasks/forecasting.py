@@ -1,0 +1,127 @@
+"""The mean squared error on a new task after a study of M tasks of n points, and k shots.
+
+To first order in 1 / M it is a sum of four parts (Kackar and Harville 1984):
+
+    noise + adaptation(k) + Tr[D(k) H(n)^-1] / M + Tr[J(k) F(n)^-1] / (M - 1).
+
+H and F are one source task's information on the mean and on the variances. D and J say how
+errors in these reach a prediction. Each is averaged over designs drawn from the data's inputs.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from metabounds.arguments import Array
+from metabounds.linear.posterior import NovelFit
+from metabounds.tasks.model import FittedModel
+from metabounds.tasks.structures import variance_directions
+
+LARGEST_SIZE = 10_000
+# Sizes in between are interpolated, in the logarithms.
+SIZES = np.array([*range(13), 15, 20, 30, 50, 100, 200, 500, 1500, 4000, LARGEST_SIZE])
+RIDGE, TINY = 1e-12, 1e-300
+
+
+def inverse(information: Array) -> Array:
+    """Huge, not infinite, in a direction that the data leaves open."""
+    scales = np.sqrt(np.maximum(np.diag(information), 1e-100))
+    unit = information / np.outer(scales, scales)
+    return np.linalg.inv(unit + RIDGE * np.eye(len(unit))) / np.outer(scales, scales)
+
+
+class Moments:
+    """The matrices above, in units in which the inputs are white and the noise is 1."""
+
+    def __init__(self, model: FittedModel) -> None:
+        self.q, p = len(model.columns.varying), len(model.columns.coefficients)
+        sizes = np.array([len(inputs) for inputs in model._input_sample])
+        designs = np.ones((len(sizes), sizes.max(), p))
+        for design, inputs in zip(designs, model._input_sample, strict=True):
+            design[: len(inputs), 1:] = inputs
+        shares = (np.arange(sizes.max()) < sizes[:, None]) / sizes[:, None]
+        weighted = np.sqrt(shares / len(sizes))[..., None] * designs
+        # The ridge stands in for a rare column that the sample happens to lack.
+        ridge = (
+            1e-6 * np.linalg.inv(model._mean_factor) * np.sqrt(model.noise_variance / model.rows)
+        )
+        units = np.asarray(np.linalg.qr(np.vstack([*weighted, ridge]), mode="r"))
+        axes = units[: self.q, : self.q]
+        self.factor = axes @ model._task_factor / np.sqrt(model.noise_variance)
+        if model.covariance == "full":
+            axes = np.linalg.svd(self.factor)[0]
+        self.directions = variance_directions(model.covariance, axes)
+        copies = -(-int(np.clip(8000 // p, 200, 2000)) // len(sizes))
+        self.designs = np.tile(designs @ np.linalg.inv(units), (copies, 1, 1))
+        self.shares = np.tile(shares, (copies, 1))
+
+    def roots(self, counts: Any) -> Array:
+        padding = [(0, 0), (0, self.designs.shape[2]), (0, 0)]
+        rows = np.pad(np.sqrt(counts)[..., None] * self.designs, padding)
+        return np.asarray(np.linalg.qr(rows, mode="r"))
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Yield adaptation, D, J, H and F for each size. Larger designs extend smaller ones."""
+        rng, q, counts = np.random.default_rng(0), self.q, np.zeros(self.shares.shape)
+        queries = self.roots(self.shares)
+        for size, more in zip(SIZES, np.diff(SIZES, prepend=0), strict=True):
+            counts += rng.multinomial(more, self.shares)
+            roots = self.roots(counts)
+            tops, own, asked = roots[:, :q], roots[:, :q, :q], queries[:, :q, :q]
+            fit = NovelFit(own, self.factor)
+            gain = asked @ fit.gain(1) @ fit.basis.mT
+            whitening = (fit.basis / np.sqrt(fit.strengths**2 + 1)).mT
+            whitened = whitening @ own
+
+            missed = queries.copy()  # the part of a query that adaptation does not correct
+            missed[:, :q] -= gain @ tops
+            # How the gain, and the whitened covariance of the data, move with each variance.
+            moved = self.directions[:, None] @ whitened.mT
+            gains = np.concatenate([missed[:, :q, :q] @ moved, [-gain @ whitening.mT]])
+            spreads = np.concatenate([whitened @ moved, [whitening @ whitening.mT]])
+            variances = self._gram(spreads.reshape(len(spreads), -1).T) / 2
+            variances[-1, -1] += (size - q) / 2  # rows beyond the first q inform on the noise
+            roots[:, :q] = whitening @ tops
+            yield (
+                np.sum((asked @ fit.covariance_factor(1)) ** 2) / len(roots),
+                self._gram(missed),
+                self._gram(gains.reshape(len(gains), -1).T),
+                self._gram(roots),
+                variances,
+            )
+
+    def _gram(self, rows: Array) -> Array:
+        flat = rows.reshape(-1, rows.shape[-1])
+        return flat.T @ flat / len(self.designs)
+
+
+def interpolate(table: Array, sizes: Any) -> Array:
+    """Read the first axis of a table over SIZES at other sizes."""
+    logs = np.log(np.maximum(table, TINY))
+    return np.exp(
+        np.apply_along_axis(lambda y: np.interp(np.log1p(sizes), np.log1p(SIZES), y), 0, logs)
+    )
+
+
+class Forecast:
+    """Mean squared errors on a grid, with n on the first axis and k on the second."""
+
+    def __init__(self, model: FittedModel) -> None:
+        self.noise = model.noise_variance
+        self.adaptation, D, J, H, F = map(np.array, zip(*Moments(model), strict=True))
+        self.through_mean = np.einsum("nij,kij->nk", list(map(inverse, H)), D)
+        self.through_variances = np.einsum("nij,kij->nk", list(map(inverse, F)), J)
+
+    def parts(self, n: Any, k: Any) -> tuple[Array, Array, Array]:
+        """The floor at endless M, and the numerators over M and over M - 1."""
+        floor = self.noise * (1 + interpolate(self.adaptation, k))
+        mean, variances = (
+            self.noise * interpolate(interpolate(table, n).T, k).T
+            for table in (self.through_mean, self.through_variances)
+        )
+        return floor, mean, variances
+
+    def __call__(self, M: Any, n: Any, k: Any) -> Array:
+        floor, mean, variances = self.parts(n, k)
+        return floor + mean / M + variances / (M - 1)

@@ -1,0 +1,59 @@
+"""The deviance of the mixed model, with the mean and the noise variance profiled out.
+
+Task i has y = X beta + Z b + noise, with b ~ N(0, s^2 L L') and noise variance s^2. Z is the
+first q columns of X. Of the triangular factor of [X y], only the top q rows T = [R ...] see b:
+their covariance is s^2 A, with A = I + R L L'R'. Whitening them by A and stacking all tasks
+leaves a least-squares problem, with a triangular factor G and a residual norm r. Then
+
+    deviance = sum log|A| + f (1 + log(2 pi r^2 / f)) + [REML] log|G_X'G_X|,
+
+where f is the number of rows, less the number of coefficients under REML.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from metabounds.arguments import Array
+
+
+class Evaluation(NamedTuple):
+    deviance: float
+    gradient: Array  # with respect to L
+    information: Array  # the mean of R'A^-1 R over the tasks
+    triangle: Array  # G
+
+
+class Likelihood:
+    def __init__(self, roots: Array, varying: int, rows: int, restricted: bool) -> None:
+        self.tasks, self.varying, columns = len(roots), varying, roots.shape[1]
+        self.freedom = rows - restricted * (columns - 1)
+        self.weights = np.array([restricted] * (columns - 1) + [self.freedom], float)
+        # With tasks on the last axis, each step below is one long vector operation.
+        self.tops = np.ascontiguousarray(roots[:, :varying].transpose(1, 2, 0))
+        self.within = np.asarray(np.linalg.qr(roots[:, varying:].reshape(-1, columns), mode="r"))
+
+    def __call__(self, factor: Array) -> Evaluation:
+        q, (whitened, log_determinant) = self.varying, self._whiten(factor)
+        stacked = np.hstack([*whitened, self.within.T]).T
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
+        profile = self.freedom * (1 + np.log(2 * np.pi / self.freedom))
+        deviance = log_determinant + self.weights @ np.log(np.diag(triangle) ** 2) + profile
+
+        crossed = np.einsum("jat,jbt->abt", whitened[:, :q], whitened)  # R'A^-1 T
+        information = crossed[:, :q].sum(axis=-1)
+        explained = ((np.linalg.inv(triangle) * np.sqrt(self.weights)).T @ crossed).reshape(q, -1)
+        gradient = 2 * (information - explained @ explained.T) @ factor
+        return Evaluation(float(deviance), gradient, information / self.tasks, triangle)
+
+    def _whiten(self, factor: Array) -> tuple[Array, float]:
+        """Gram-Schmidt on the rows of [R L, I], which never squares a large L, applied to T too."""
+        q, log_determinant = self.varying, 0.0
+        identity = np.broadcast_to(np.eye(q)[..., None], (q, q, self.tasks))
+        rows = np.concatenate([factor.T @ self.tops[:, :q], identity, self.tops], axis=1)
+        for index, row in enumerate(rows):
+            overlaps = np.einsum("ijt,jt->it", rows[index:, : 2 * q], row[: 2 * q])
+            rows[index + 1 :] -= (overlaps[1:] / overlaps[0])[:, None] * row
+            row /= np.sqrt(overlaps[0])
+            log_determinant += np.log(overlaps[0]).sum()
+        return rows[:, 2 * q :], log_determinant

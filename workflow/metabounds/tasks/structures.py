@@ -1,0 +1,65 @@
+"""The three kinds of task covariance, as sets of factors L = sum of weight * basis matrix.
+
+Coordinates are whitened. `axes` holds the user's own coefficients as its columns, since
+"diagonal" and "isotropic" refer to those.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from metabounds.arguments import Array
+
+Covariance = Literal["full", "diagonal", "isotropic"]
+
+
+class Chart(NamedTuple):
+    """Coordinates around a factor. A weight near 1 means that tasks differ far beyond noise."""
+
+    basis: Array
+    weights: Array
+    is_scale: Array  # 1 for the weights that are standard deviations, 0 for the rest
+
+    def factor(self, weights: Array) -> Array:
+        return (self.basis.T @ weights).T
+
+
+def fixed_basis(covariance: Covariance, axes: Array) -> Array:
+    return axes[None] if covariance == "isotropic" else axes * np.eye(len(axes))[:, None]
+
+
+def chart(covariance: Covariance, axes: Array, factor: Array, information: Array) -> Chart:
+    """Scale the coordinates by the data's information, so that the deviance is nearly round."""
+    if covariance == "full":
+        values, vectors = np.linalg.eigh(information)
+        scales = np.sqrt(np.maximum(values, 1e-15 * values[-1]))
+        rotation, sizes, _ = np.linalg.svd((vectors * scales).T @ factor)
+        directions, (rows, columns) = (vectors / scales) @ rotation, np.tril_indices(len(axes))
+        basis = directions.T[rows, :, None] * np.eye(len(axes))[columns, None]
+        return Chart(basis, np.diag(sizes)[rows, columns], 1.0 * (rows == columns))
+    basis = fixed_basis(covariance, axes)
+    basis = basis / np.sqrt(np.sum(basis * (information @ basis), axis=(1, 2), keepdims=True))
+    weights = np.abs(np.sum(basis * (information @ factor), axis=(1, 2)))
+    return Chart(basis, weights, np.ones(len(basis)))
+
+
+def variance_directions(covariance: Covariance, axes: Array) -> Array:
+    """Matrices that span the ways in which L L' can change."""
+    if covariance != "full":
+        basis = fixed_basis(covariance, axes)
+        return basis @ basis.mT
+    rows, columns = np.tril_indices(len(axes))
+    products = axes.T[rows, :, None] * axes.T[columns, None]
+    return products + products.mT
+
+
+def starts(covariance: Covariance, axes: Array, thorough: bool) -> list[Array]:
+    """First factors. The deviance may have several minima with few tasks, or with fixed axes."""
+    size, rng = len(axes), np.random.default_rng(0)
+    spreads = 10 ** rng.uniform(-1.5, 1.5, (6 if thorough else 0, size))
+    if covariance == "full":
+        return [np.eye(size), *(rng.normal(size=(size, size)) * spread for spread in spreads)]
+    whole, new_parts = np.linalg.norm(axes, axis=0), np.abs(np.diag(axes))
+    if covariance == "isotropic":
+        return [axes / scale for scale in sorted({*whole, *new_parts, *(spreads[:, 0] * whole[0])})]
+    return [axes / scales for scales in (whole, new_parts, *(spreads * new_parts))]
