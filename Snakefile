@@ -6,9 +6,13 @@ include: "workflow/rules/linear.smk"
 include: "workflow/rules/maml.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/theory.smk"
+include: "workflow/rules/datasets.smk"
+include: "workflow/rules/reference.smk"
 
 
 rule all:
     default_target: True
     input:
         rules.paper.input,
+        rules.theory.input,

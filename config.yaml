@@ -109,3 +109,39 @@ sensitivity:  # ours: what the paper leaves unstated, one thing at a time
 benchmark:  # ours: the timing of the engines
   rounds: 9
   seconds: 0.3
+
+theory:  # ours: the audit of the paper's statements, and the figures on its bounds
+  audit_cases: 500
+  bounds:  # the first value of each list holds while another size varies
+    d: [4, 2, 3, 5, 6, 7, 8, 10]
+    M: [10, 1, 2, 4, 30, 100, 300]
+    n: [40, 8, 16, 100, 300, 1000, 4000]
+    k: [40, 2, 3, 4, 6, 10, 20, 100, 300, 1000, 4000]
+    task_variance: 0.1
+    noise_variance: 0.1
+    draws: 15
+  information:
+    fully_observed: {members: 4, M: 3, n: [1, 2, 4, 8, 15, 30, 55, 100]}
+    partly_observed: {members: 8, M: 2, n: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512]}
+    regression: {M: 4, n: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512], noise_variance: 2, draws: 2000}
+  relatedness:
+    d: 5
+    k: 10
+    noise_variance: 1
+    source_points: [10, 100, 10000]
+    radii: [0.03, 0.1, 0.3, 1]
+
+# Your own tables: each entry gives figures/datasets/NAME.pdf. See docs/own-data.md.
+datasets:  # ours
+  grunfeld:  # yearly investment of 11 firms, 1935-1954; the workflow takes it from statsmodels
+    file: results/examples/grunfeld.csv
+    task: firm
+    response: invest
+    features: [value, capital]
+    plan: {budget: 2000, task_cost: 50, point_cost: 1, shot_cost: 20}
+
+calibration:  # ours: forecasts and intervals against simulated studies
+  source_tasks: [5, 10, 20, 50]
+  source_points: 10
+  shots: [0, 2, 10]
+  studies: 200

@@ -1,2 +1,18 @@
-channels: [conda-forge]
-dependencies: [python]
+# For `snakemake --sdm conda`. Jobs load metabounds itself from where Snakemake found it.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - filelock>=3.15
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy=2.4
+  - openpyxl=3.1
+  - pandas=3.1
+  - platformdirs>=4
+  - pydantic=2.14
+  - rich>=14
+  - scipy=1.17
+  - seaborn-base=0.13
+  - statsmodels=0.15
+  - threadpoolctl>=3.5

@@ -37,3 +37,4 @@ theory:
     fully_observed: {n: [1, 4]}
     partly_observed: {n: [1, 4]}
     regression: {n: [1, 4], draws: 100}
+calibration: {source_tasks: [5], shots: [2], studies: 2}

@@ -1,10 +1,15 @@
 import sys
 from pathlib import Path
 
+# A checkout runs its own copy of the library, whichever one is installed.
+sys.path.insert(0, str(Path(workflow.current_basedir.path).parent))
+
 from metabounds.config.root import ConfigError, load_settings
+from metabounds.dag.datasets import EXAMPLE_FILE, DatasetBranch
 from metabounds.dag.jobs import ENVIRONMENT, job, launcher, per_attempt
 from metabounds.dag.linear import LinearBranch
 from metabounds.dag.maml import MamlBranch
+from metabounds.dag.recovery import damaged_results, release_stale_locks
 from metabounds.project import ROOT
 
 try:
@@ -12,15 +17,23 @@ try:
 except ConfigError as error:
     sys.exit(str(error))
 
+if workflow.is_main_process and not workflow.modifier.is_module:
+    release_stale_locks()
+    for message in damaged_results():
+        logger.warning(message)
+
+CAPTIONS = ROOT / "workflow" / "report"
 LAUNCH = launcher(workflow)
+ALL_CORES = 1024  # Snakemake lowers this to what there is, so that a timing runs alone
+datasets = DatasetBranch(settings)
 linear = LinearBranch(settings)
 maml = MamlBranch(settings)
 
 
 def reported(path, stem, category, kind):
     """Flag an output for the report, with the caption that it shares with its table or figure."""
-    name = Path(stem).parts[0]
-    caption = str(ROOT / "workflow" / "report" / f"{name}.rst")
+    name = stem.replace("/{name}", "").replace("/", "_")
+    caption = str(CAPTIONS / f"{name}.rst")
     return report(path, caption, category=category, labels={"result": stem, "kind": kind})
 
 
@@ -30,6 +43,9 @@ def figure(stem, category):
 
 def table(stem, category):
     return reported(f"results/tables/{stem}.csv", stem, category, "table")
+
+
+report: str(CAPTIONS / "overview.rst")
 
 
 onstart:

@@ -162,7 +162,7 @@ rule benchmark_engines:
     localrule: True
     conda:
         ENVIRONMENT
-    threads: workflow.cores
+    threads: ALL_CORES
     params:
         launch=LAUNCH,
         job=job("maml.benchmark", maml.benchmark),

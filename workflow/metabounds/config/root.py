@@ -9,9 +9,11 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from metabounds.config.fields import Section, Whole, merge
+from metabounds.config.datasets import Calibration, Dataset
+from metabounds.config.fields import Named, Section, Whole, merge
 from metabounds.config.linear import Linear
 from metabounds.config.maml import Benchmark, Maml, Overlay, Sensitivity
+from metabounds.config.theory import Theory
 
 S = TypeVar("S", bound=Section)
 
@@ -33,6 +35,10 @@ class Settings(Section):
     """Laid over `maml` for the benchmark of Finn et al."""
     sensitivity: Sensitivity
     benchmark: Benchmark
+    theory: Theory
+    datasets: Named[Dataset]
+    """Your own tables, each with a figure under figures/datasets. Null removes one."""
+    calibration: Calibration
 
     @cached_property
     def experiments(self) -> dict[str, Maml]:

@@ -12,7 +12,7 @@ from metabounds.maml.engine import ENGINE_MODULES, InnerLoop
 from metabounds.maml.network import Network
 
 # Rounded down from docs/performance.md, for a laptop's core at n = 200.
-TYPICAL_FLOPS_PER_SECOND = {"native": 7e10, "torch": 2e10, "learn2learn": 4e9}
+TYPICAL_FLOPS_PER_SECOND = {"native": 1e11, "torch": 2e10, "learn2learn": 4e9}
 
 
 def blocks(maml: Maml) -> list[str]:
@@ -139,7 +139,7 @@ class MamlBranch:
 
     def notice(self, workflow: Any) -> str | None:
         """Say how long the grid takes, if much of it is due."""
-        due = [job for job in workflow.dag.needrun_jobs() if job.rule.name == "meta_train"]
+        due = [job for job in workflow.dag.needrun_jobs() if job.rule.name.endswith("meta_train")]
         grid = [job.wildcards for job in due if job.wildcards.experiment == "paper"]
         # Evaluation and start-up add about a third to the training.
         minutes = 4 / 3 * sum(map(self.training_minutes, grid))

@@ -1,0 +1,26 @@
+# snakemake --workflow-profile slurm. Set these two, or leave them to Slurm's defaults.
+default-resources:
+  # slurm_partition: batch
+  # slurm_account: my_project
+  mem_mb: 500
+  runtime: 10
+
+# With maml.device set to cuda, each training job asks for one GPU. To send those elsewhere:
+# set-resources:
+#   meta_train: {slurm_partition: gpu}
+
+executor: slurm
+jobs: 100
+retries: 2  # each with more memory and time
+latency-wait: 60
+slurm-status-command: squeue  # needs no accounting database
+
+# Jobs of a few seconds share a Slurm job, two at a time. Still shorter ones run locally.
+cores: 2
+local-cores: 2
+groups: {evaluate: scores, exact_risk: risks, monte_carlo_risk: risks}
+group-components: {scores: 12, risks: 10}
+
+max-checksum-file-size: 4000000000
+rerun-incomplete: true
+scheduler: greedy

@@ -1,0 +1,86 @@
+import json
+import sys
+
+import pytest
+from tasks.examples import ROLES, simulated
+
+from metabounds import cli, tasks
+from metabounds.plots.dataset import draw
+from metabounds.tasks.prediction import fitted_values
+
+FIT = "fit", "data.csv", "--task", "task", "--response", "y", "--features", "x1"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    simulated().to_csv("data.csv", index=False)
+
+    def command(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["metabounds", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed.err if status else printed.out
+
+    return command
+
+
+def test_the_commands_agree_with_the_library(run):
+    table = simulated()
+    model, printed = (
+        tasks.fit(table, **ROLES),
+        json.loads(run(*FIT, "--json", "--output", "m.json")),
+    )
+    assert printed["mean"] == pytest.approx(model.mean.to_dict())
+    assert printed["task_covariance"][0] == pytest.approx(
+        list(model.task_covariance.intercept), 1e-5
+    )
+    files = "--support", "data.csv", "--query", "data.csv"
+    first = json.loads(run("predict", "m.json", *files, "--json"))["predictions"][0]
+    assert (first["row"], first["task"]) == (2, "0")
+    assert first["upper"] == pytest.approx(tasks.predict(model, table, table).rows.upper[0], 1e-5)
+    best = json.loads(run("plan", "m.json", "--budget", "200", "--json"))["best"]
+    assert best == pytest.approx(vars(tasks.plan(model, budget=200).best), 1e-5)
+
+
+def test_bounds_names_what_a_bound_does_not_cover(run):
+    printed = json.loads(run("bounds", "-d", "7", "-M", "50", "-n", "20", "-k", "5", "--json"))
+    assert (printed["theorem6"], printed["minimax_upper"]) == (None, 1)
+    assert "k >= d" in printed["outside_assumptions"]["theorem6"]
+    assert "needs k >= d" in run("bounds", "-d", "7", "-M", "50", "-n", "20", "-k", "5")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("fit", "none.csv", *FIT[2:]), "none.csv: No such file"),
+        ((*FIT, "--shared", "[bold]x"), "no column '[bold]x'"),
+        ((*FIT, "--output", "./data.csv"), "would be overwritten"),
+        ((*FIT, "--plot", "fit.doc"), "must end in"),
+        (("plan", "data.csv"), "is not a whole model file"),
+        (("trace", "data.csv"), "has no record"),
+    ],
+)
+def test_an_error_is_one_line(run, arguments, message):
+    (line,) = run(*arguments, status=1).splitlines()
+    assert message in line
+
+
+def test_init_never_overwrites(run, tmp_path):
+    (tmp_path / "config.yaml").write_text("seed: 5\n")
+    assert "Kept your config.yaml" in run("init", ".")
+    assert (tmp_path / "config.yaml").read_text() == "seed: 5\n"
+    assert (tmp_path / "profiles" / "slurm" / "profile.yaml").is_file()
+
+
+@pytest.mark.filterwarnings("error")
+def test_names_stay_text_in_a_plot(tmp_path):
+    names = ["$5 or $6_^", "007", "Αθήνα", "東京"]
+    table = simulated(4).assign(task=lambda t: t.task.map(names.__getitem__))
+    figure = draw(fitted_values(tasks.fit(table, **ROLES), table), response="$^$", inputs=["$_$"])
+    figure.savefig(tmp_path / "figure.pdf")
+    titles = [axes.get_title() for axes in figure.axes]
+    assert titles[:3] == names[:3]
+    assert titles[3] in ("東京", r"\u6771\u4eac")

@@ -1,0 +1,81 @@
+import os
+import subprocess
+import time
+
+import pytest
+from workflow.project import FIGURES, TABLES
+
+from metabounds.project import ROOT
+
+SUMMARIES = ["collect_scores", "figure4", "figure4_table"]
+LINEAR_RULES = {"exact_risk", "monte_carlo_risk", "figure3_table", "check_monte_carlo", "figure3"}
+
+
+def test_a_second_run_a_touch_and_a_comment_rerun_nothing(project):
+    assert "Nothing to be done" in project.run(*FIGURES)
+    project.edit("linear/posterior.py", "# equation 25", "# see equation 25")
+    project.edit("maml/training.py", '"""The outer loop', '"""\n\nThe loop')
+    files = sorted((p for p in project.folder.rglob("*") if p.is_file()), key=os.path.getmtime)
+    for age, path in enumerate(files):  # now every input is newer than its outputs
+        os.utime(path, (time.time(), time.time() - age / 100))
+    assert project.due() == []
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "rules"),
+    [
+        ("plots/theme.py", "7.2", "7.0", {"figure3", "figure4"}),
+        ("plots/figure3.py", "More data", "Data", {"figure3"}),
+        ("linear/compression.py", "np.zeros", "1 * np.zeros", LINEAR_RULES),
+        ("maml/native/tiles.py", "GROUP = 4", "GROUP = 2", {"meta_train", "evaluate", *SUMMARIES}),
+        ("maml/torch_engine.py", "range(3)", "range(4)", set()),
+    ],
+)
+def test_an_edit_reruns_what_imports_it(project, module, old, new, rules):
+    project.edit(module, old, new)
+    assert set(project.due()) == rules
+
+
+def test_one_more_noise_level_retrains_nothing(project):
+    due = project.due(*FIGURES, "--config", "maml={noise_sds: [1e-3, 0.1]}")
+    assert due == sorted(["evaluate", *SUMMARIES])
+
+
+def test_one_more_run_trains_only_that_run(project):
+    once = ["sample_training_tasks", "sample_test_tasks", "meta_train", "evaluate"]
+    assert project.due(*FIGURES, "--config", "maml={runs: 3}") == sorted([*once, *SUMMARIES])
+
+
+def test_a_rebuild_on_one_core_gives_the_same_bytes(built, fresh):
+    fresh.run("--cores", "1", *FIGURES)
+    files = *TABLES, *FIGURES, "figures/figure3.png"
+    assert fresh.read(*files) == built.read(*files)
+
+
+def test_the_preview_leaves_the_full_results_alone(project):
+    before = project.read(*TABLES)
+    project.run("results/tables/preview/figure4.csv")
+    assert (project.read(*TABLES), project.due()) == (before, [])
+
+
+def test_a_fresh_clone_with_the_ci_cache_rebuilds_only_what_changed(built, fresh, tmp_path):
+    for action, project in ("pack", built), ("unpack", fresh):
+        command = [ROOT / ".ci" / "cache", action, tmp_path / "cache.tar"]
+        subprocess.run(command, cwd=project.folder, check=True)
+    fresh.edit("plots/figure4.py", "Excess risk", "Excess")
+    assert fresh.due() == ["figure4"]
+
+
+def test_a_dataset_is_refitted_when_its_content_changes(fresh):
+    data, target = fresh.folder / "my {data}.csv", "results/tables/datasets/mine/model.json"
+    (fresh.folder / "mine.yaml").write_text(
+        "datasets: {mine: {file: 'my {data}.csv', task: t, response: y}}"
+    )
+    arguments = target, "--configfile", "mine.yaml"
+    data.write_text("t,y\na,1\na,2\nb,4\nb,7\nb,\n")
+    assert "Left out 1 of 5 data rows" in fresh.run(*arguments)
+    data.touch()
+    assert fresh.due(*arguments) == []
+    data.write_text("t,y\na,1\na,2\nb,4\nb,8\n")
+    os.utime(data, (0, 0))
+    assert fresh.due(*arguments) == ["fit_dataset"]

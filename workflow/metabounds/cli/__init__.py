@@ -1,0 +1,51 @@
+"""The `metabounds` command. Each command imports what it needs, so that all start quickly."""
+
+import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import typer
+
+from metabounds.cli.backtest import backtest
+from metabounds.cli.bounds import bounds
+from metabounds.cli.fit import fit
+from metabounds.cli.output import print_notice
+from metabounds.cli.plan import plan
+from metabounds.cli.predict import predict
+from metabounds.cli.project import init, trace
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in fit, predict, backtest, plan, bounds, init, trace:
+    app.command()(command)
+
+
+def show_version(wanted: bool) -> None:
+    if wanted:
+        print(version("metabounds"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=show_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """How well can a new task be learnt from k points?"""
+
+
+def show_warning(message: Any, *_: Any, **__: Any) -> None:
+    print_notice(f"Warning: {message}")
+
+
+def main() -> None:
+    warnings.showwarning = show_warning
+    try:
+        app()
+    except OSError as error:
+        print_notice(f"Error: {error.filename or 'the output'}: {error.strerror or error}.")
+        sys.exit(1)
+    except ValueError as error:
+        print_notice(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""`metabounds plan`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from metabounds.cli import options
+from metabounds.cli.output import JsonFlag, draw_file, print_json, print_table, print_text, records
+
+PRINTED_SHOTS = 0, 1, 2, 5, 10, 20, 50
+
+
+def plan(
+    model: options.ModelPath,
+    budget: Annotated[float | None, Option(help="Find the least error at this cost.")] = None,
+    target_rmse: Annotated[
+        float | None, Option(help="Find the least cost of this root mean squared error.")
+    ] = None,
+    task_cost: Annotated[float, Option(help="Of one more task, without its points.")] = 0,
+    point_cost: Annotated[float, Option(help="Of one point of such a task.")] = 1,
+    shot_cost: Annotated[float, Option(help="Of one point of the new task.")] = 1,
+    shots: Annotated[int | None, Option(help="Fix the number of points of the new task.")] = None,
+    output: options.TableOutput = None,
+    plot: options.Plot = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Forecast the error on a new task, and say what data is worth paying for."""
+    from metabounds import tasks
+    from metabounds.tasks.files.writing import write_user_table
+
+    options.check_outputs([model], output, plot=plot)
+    fitted = tasks.FittedModel.load(model)
+    result = tasks.plan(
+        fitted,
+        budget=budget,
+        target_rmse=target_rmse,
+        task_cost=task_cost,
+        point_cost=point_cost,
+        shot_cost=shot_cost,
+        shots=shots,
+    )
+    if output:
+        write_user_table(result.forecasts, output)
+    if plot:
+        draw_file(plot, plan=result.forecasts, response=fitted.columns.response)
+    if as_json:
+        best = vars(result.best) if result.best else None
+        print_json({"forecasts": records(result.forecasts), "best": best, "advice": result.advice})
+        return
+    print_text(
+        f"Root mean squared error of {fitted.columns.response} on a new task with k points, "
+        "after M tasks of n points:"
+    )
+    shown = result.forecasts[result.forecasts.k.isin([*PRINTED_SHOTS, shots])]
+    grid, floors = shown.pivot(index=["M", "n"], columns="k", values="rmse"), shown.groupby("k")
+    rows = [[*sizes, *errors] for sizes, errors in grid.iterrows()]
+    rows.append(["floor", "", *floors.floor_rmse.first()])
+    cells = [[*row[:2], *(float(f"{error:.4g}") for error in row[2:])] for row in rows]
+    print_table(["M", "n", *(f"k = {k}" for k in grid)], cells)
+    print_text(result.advice)

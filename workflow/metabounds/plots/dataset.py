@@ -1,0 +1,83 @@
+"""A user's table: fits by task, the backtest and the plan, together or one at a time."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from metabounds.plots.by_task import draw_fits, draw_predictions, panel_rows
+from metabounds.plots.labels import write
+from metabounds.plots.theme import BLUE, GREY, INK, TEXT_WIDTH, curve_styles
+
+METHODS = {"": "This model", "pooled_": "Pooled least squares", "per_task_": "Shots alone"}
+SHOTS = "Shots $k$ on the new task"
+
+
+def shots_axis(axes: Any, shots: Sequence[int]) -> None:
+    axes.set_xscale("symlog", linthresh=2, linscale=0.6)
+    axes.set_xticks(sorted(set(shots)), list(map(str, sorted(set(shots)))))
+    axes.set_xlabel(SHOTS)
+
+
+def draw_backtest(figure: Any, table: pd.DataFrame, response: str) -> None:
+    error, coverage = figure.subplots(1, 2)
+    for (prefix, label), style in zip(METHODS.items(), curve_styles(), strict=False):
+        columns = table[f"{prefix}rmse"], table[f"{prefix}rmse_standard_error"]
+        error.errorbar(table.k, *columns, label=label, elinewidth=0.7, **style)
+    error.plot(table.k, table.forecast_rmse, "--", color=INK, label="The model's forecast")
+    # A few shots alone can be off by orders of magnitude, which would flatten the rest.
+    top = 1.6 * table[["rmse", "pooled_rmse", "forecast_rmse"]].max(axis=None)
+    error.set(
+        title="Backtest: error, with standard errors", ylim=(0, min(top, error.get_ylim()[1]))
+    )
+    write(error.set_ylabel, response, "RMS error of {}")
+    coverage.errorbar(
+        table.k, table.coverage, table.coverage_standard_error, color=BLUE, marker="o"
+    )
+    coverage.axhline(level := table.level.iloc[0], ls="--", color=INK)
+    coverage.set(title=f"Coverage of {100 * level:g}% intervals", ylabel="Share of rows covered")
+    for axes in error, coverage:
+        shots_axis(axes, table.k)
+    figure.legend(*error.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+
+
+def draw_plan(figure: Any, table: pd.DataFrame, response: str) -> None:
+    axes, now = figure.subplots(), table[table.current]
+    M, n = now.M.iloc[0], now.n.iloc[0]
+    choices = dict.fromkeys([(M, n), (table.M.max(), n), (M, table.n.max())])
+    for (tasks, points), style in zip(choices, curve_styles(), strict=False):
+        rows = table[table.M.eq(tasks) & table.n.eq(points)]
+        label = f"{tasks:,} tasks of {points:,} points" + (" (now)" if rows.current.all() else "")
+        axes.plot(rows.k, rows.rmse, label=label, **style)
+    axes.plot(now.k, now.floor_rmse, "--", color=INK, lw=1, label="Floor: endless tasks")
+    axes.plot(now.k, now.noise_rmse, ":", color=GREY, label="Noise alone")
+    axes.set_title("Plan: forecast error on a new task")
+    write(axes.set_ylabel, response, "RMS error of {}")
+    shots_axis(axes, now.k)
+    axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5))
+
+
+def draw(
+    fits: pd.DataFrame | None = None,
+    backtest: pd.DataFrame | None = None,
+    plan: pd.DataFrame | None = None,
+    predictions: pd.DataFrame | None = None,
+    *,
+    response: str,
+    inputs: Sequence[str] = (),
+) -> Figure:
+    parts: list[tuple[float, Callable[..., None], pd.DataFrame]] = []
+    for table, drawing in (fits, draw_fits), (predictions, draw_predictions):
+        if table is not None:
+            parts.append((0.8 + 1.15 * panel_rows(table), partial(drawing, inputs=inputs), table))
+    for height, section, table in (2.8, draw_backtest, backtest), (2.4, draw_plan, plan):
+        if table is not None:
+            parts.append((height, section, table))
+    heights = [height for height, _, _ in parts]
+    figure = Figure(figsize=(TEXT_WIDTH, sum(heights)), layout="constrained")
+    spaces = figure.subfigures(len(parts), height_ratios=heights, squeeze=False)
+    for space, (_, draw_part, table) in zip(spaces.flat, parts, strict=True):
+        draw_part(space, table, response)
+    return figure

@@ -1,0 +1,1 @@
+"""The steps that check results against the reference, and refresh it."""

@@ -1,0 +1,95 @@
+"""How far a rebuilt result may lie from its reference. docs/running.md gives the reasons."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+RELATIVE, ABSOLUTE = 1e-6, 1e-12
+STANDARD_ERRORS = 4
+EARLY_RELATIVE, SPREADS = 0.01, 4
+
+SIZES = ["M", "n", "k", "noise_sd"]
+# For each table that rests on training or on refits: the keys, and each mean with its error.
+STATISTICAL = {
+    "figure4": (SIZES, {"risk": "standard_error", "excess_risk": "excess_standard_error"}),
+    "maml_baselines": (["method", "steps", *SIZES], {"risk": "standard_error"}),
+    "maml_sensitivity": (["variant", *SIZES], {"risk": "standard_error"}),
+    "finn2017": (["k", "steps"], {"mse": "standard_error"}),
+    "calibration": (
+        SIZES[:3],
+        {"rmse": "rmse_standard_error", "coverage": "coverage_standard_error"},
+    ),
+}
+ROUNDED = ["tightest_ratio", "counterexample", "evidence"]  # their last digit may flip
+
+
+class Difference(NamedTuple):
+    what: str
+    detail: str
+    passed: bool
+
+
+def largest(what: str, old: Any, new: Any, gaps: Any, limit: float, unit: str) -> Difference:
+    """Describe the row with the largest gap. An empty value on one side is an infinite gap."""
+    gaps = gaps.where(old.ne(new) & (old.notna() | new.notna()), 0).fillna(np.inf)
+    if not gaps.any():
+        return Difference(what, "unchanged", True)
+    at = gaps.argmax()
+    place = ", ".join(f"{k}={v}" for k, v in gaps.index.to_frame().astype(object).iloc[at].items())
+    detail = f"{old.iloc[at]:.7g} -> {new.iloc[at]:.7g} at {place}: {gaps.iloc[at]:.2g} {unit}"
+    return Difference(what, f"{detail}, of {limit:g} allowed", gaps.iloc[at] <= limit)
+
+
+def compare_table(name: str, old: pd.DataFrame, new: pd.DataFrame) -> Iterator[Difference]:
+    if name in STATISTICAL:
+        old, new = (table.set_index(STATISTICAL[name][0]).sort_index() for table in (old, new))
+    else:
+        old, new = (t.set_axis(pd.RangeIndex(2, len(t) + 2, name="line")) for t in (old, new))
+    if not old.index.equals(new.index) or not set(old) <= set(new):
+        yield Difference(name, f"other rows or columns: {old.shape} -> {new.shape}", False)
+    elif name in STATISTICAL:
+        for mean, error in STATISTICAL[name][1].items():
+            gaps = (new[mean] - old[mean]).abs() / np.hypot(old[error], new[error])
+            values = old[mean], new[mean]
+            yield largest(f"{name}.{mean}", *values, gaps, STANDARD_ERRORS, "standard errors")
+    else:
+        for column in old.columns.difference(ROUNDED, sort=False):
+            yield compare_exactly(f"{name}.{column}", old[column], new[column])
+
+
+def compare_exactly(what: str, old: pd.Series, new: pd.Series) -> Difference:
+    if old.dtype.kind in "if" and new.dtype.kind in "if":
+        gaps = (new - old).abs() / (old.abs() + ABSOLUTE / RELATIVE)
+        return largest(what, old, new, gaps, RELATIVE, "relative")
+    for line in old.index[old.astype(str).fillna("") != new.astype(str).fillna("")]:
+        return Difference(what, f"{old[line]!r} -> {new[line]!r} at line={line}", False)
+    return Difference(what, "unchanged", True)
+
+
+def compare_first_run(reference: pd.DataFrame, history: pd.DataFrame) -> Iterator[Difference]:
+    """Training is chaotic, so only its first checkpoint repeats closely on another machine."""
+    new = history[history.run == 0].set_index("step")
+    runs = reference[(reference.n == new.n.iloc[0]) & (reference.k == new.k.iloc[0])]
+    old, what = runs[runs.run == 0].set_index("step"), f"run 0 at n={new.n.iloc[0]}"
+    if not old.index.equals(new.index):
+        yield Difference(what, "the reference has no run with these sizes and steps", False)
+        return
+    for column in "training_loss", "risk":
+        early = old[column].iloc[:2], new[column].iloc[:2]
+        gaps = (early[1] / early[0] - 1).abs()
+        yield largest(f"{what}, early {column}", *early, gaps, EARLY_RELATIVE, "relative")
+    finals = np.log(runs.risk[runs.step == old.index[-1]])
+    gaps = (np.log(new.risk.iloc[-1:]) - finals.mean()).abs() / finals.std()
+    ends = old.risk.iloc[-1:], new.risk.iloc[-1:]
+    yield largest(f"{what}, final risk", *ends, gaps, SPREADS, "deviations from all runs' mean")
+
+
+def compare_settings(old: Any, new: Any, *path: str) -> Iterator[Difference]:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        for key in {**old, **new}:
+            yield from compare_settings(old.get(key), new.get(key), *path, key)
+    else:
+        detail = "unchanged" if old == new else f"{old} -> {new}"
+        yield Difference(f"setting {'.'.join(path)}", detail, old == new)

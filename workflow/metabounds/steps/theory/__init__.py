@@ -1,0 +1,1 @@
+"""The steps behind the audit and the figures on the bounds."""
