@@ -119,7 +119,7 @@ theory:  # ours: the audit of the paper's statements, and the figures on its bou
     k: [40, 2, 3, 4, 6, 10, 20, 100, 300, 1000, 4000]
     task_variance: 0.1
     noise_variance: 0.1
-    draws: 15
+    draws: 9
   information:
     fully_observed: {members: 4, M: 3, n: [1, 2, 4, 8, 15, 30, 55, 100]}
     partly_observed: {members: 8, M: 2, n: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512]}

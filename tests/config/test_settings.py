@@ -48,6 +48,9 @@ def test_an_overlay_inherits_what_it_does_not_name():
         ({"maml": {"training": {"batch": 51}}}, r"batch \(51\) is larger than source_tasks"),
         ({"maml": {"inputs": [5, -5]}}, "runs backwards"),
         ({"maml": {"engine": "native", "device": "cuda"}}, "CPU only"),
+        ({"datasets": {"grunfeld": {"file": "{a}.csv"}}}, "grunfeld.file: .* braces"),
+        ({"datasets": {"mine": {"file": "a.csv"}}}, "datasets.mine.task: Field required"),
+        ({"theory": {"information": {"fully_observed": {"n": [500]}}}}, "past the limit"),
         ({"sensitivity": {"variants": {"a/b": {}}}}, "sensitivity.variants.a/b"),
     ],
 )

@@ -24,7 +24,7 @@ def test_the_table_matches_a_loop_over_the_tasks():
 
 def test_the_forecast_holds_on_data_from_the_model():
     result = backtest(simulated(300, 10), **ROLES, shots=[0, 2, 5])
-    assert result.findings[0] == "The errors and the coverage agree with the model's forecast."
+    assert result.findings[0] == "On average, the errors and the coverage agree with the forecast."
     assert result.findings[1].startswith("Transfer helps at k = 2, 5")
     assert result.table.tasks.tolist() == [300] * 3
 
@@ -35,6 +35,12 @@ def test_drift_within_tasks_breaks_the_forecast():
     findings = " ".join(backtest(table, **ROLES, shots=[5], order="time").findings)
     assert "The forecast does not hold on this data: at k = 5" in findings
     assert "intervals are too narrow" in findings
+
+
+def test_tasks_with_their_own_levels_of_noise_are_reported():
+    table = simulated(110, 12).assign(y=lambda t: t.y * 10.0 ** (t.task % 2))
+    findings = backtest(table, **ROLES, shots=[5]).findings
+    assert any(sentence.startswith("For single tasks the forecast") for sentence in findings)
 
 
 def test_transfer_that_hurts_is_reported():

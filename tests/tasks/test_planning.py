@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from tasks.examples import POPULATION, ROLES, simulated
 
-from metabounds.steps.tasks.calibration import study
-from metabounds.tasks import fit, forecast, plan
+from metabounds.tasks import fit, forecast, plan, predict
 from metabounds.tasks.forecasting import Forecast
 
 COSTS = {"task_cost": 6, "point_cost": 1, "shot_cost": 9}
@@ -33,11 +32,14 @@ def test_the_forecast_matches_the_closed_form_for_intercepts(M, n, k):
     assert forecast(found, M=M, n=n, k=k) ** 2 == pytest.approx(expected, rel=1e-4)
 
 
-def test_the_forecast_matches_studies_that_refit_the_variances(model, monkeypatch):
-    monkeypatch.setattr("metabounds.steps.tasks.calibration.Forecast", lambda _: lambda *_: [[0]])
-    rng = np.random.default_rng(0)
-    errors = [next(study(15, 6, [2], rng))["mse"] for _ in range(150)]
-    margin = 4 * np.std(errors) / np.sqrt(150)
+@pytest.mark.filterwarnings("ignore::metabounds.tasks.DataWarning")
+def test_the_forecast_matches_studies_that_refit_the_variances(model):
+    errors = []
+    for seed in range(100):
+        refitted, new = fit(simulated(15, 6, seed), **ROLES), simulated(2000, 3, 1000 + seed)
+        support, query = new[new.index % 3 < 2], new[2::3]
+        errors.append(np.mean((predict(refitted, support, query).rows.prediction - query.y) ** 2))
+    margin = 4 * np.std(errors) / np.sqrt(len(errors))
     assert forecast(model, M=15, n=6, k=2) ** 2 == pytest.approx(np.mean(errors), abs=margin)
     assert forecast(model, M=10**6, n=6, k=2) ** 2 < np.mean(errors) - margin
 

@@ -2,6 +2,7 @@ import os
 import resource
 import signal
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -39,7 +40,9 @@ def running_job(project, snakemake):
 @pytest.mark.parametrize("fault", ["job killed", "all killed", "snakemake killed", "ctrl-c"])
 def test_a_second_run_finishes_an_interrupted_one(built, project, fault):
     before = lose_a_run(project)
-    snakemake = project.start(TABLE, start_new_session=True)
+    # A test run in the background would pass its deafness to Ctrl-C on.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    snakemake = project.start(TABLE, start_new_session=True, preexec_fn=listen)
     job = running_job(project, snakemake)
     if fault == "job killed":
         job.kill()

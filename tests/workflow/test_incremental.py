@@ -67,9 +67,9 @@ def test_a_fresh_clone_with_the_ci_cache_rebuilds_only_what_changed(built, fresh
 
 
 def test_a_dataset_is_refitted_when_its_content_changes(fresh):
-    data, target = fresh.folder / "my {data}.csv", "results/tables/datasets/mine/model.json"
+    data, target = fresh.folder / "my $data.csv", "results/tables/datasets/mine/model.json"
     (fresh.folder / "mine.yaml").write_text(
-        "datasets: {mine: {file: 'my {data}.csv', task: t, response: y}}"
+        "datasets: {mine: {file: 'my $data.csv', task: t, response: y}}"
     )
     arguments = target, "--configfile", "mine.yaml"
     data.write_text("t,y\na,1\na,2\nb,4\nb,7\nb,\n")

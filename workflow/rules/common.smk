@@ -17,7 +17,7 @@ try:
 except ConfigError as error:
     sys.exit(str(error))
 
-if workflow.is_main_process and not workflow.modifier.is_module:
+if workflow.is_main_process and workflow.modifier.is_main_snakefile():
     release_stale_locks()
     for message in damaged_results():
         logger.warning(message)

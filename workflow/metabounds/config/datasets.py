@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from metabounds.config.fields import Count, Grid, Number, Section, Whole
 
@@ -10,6 +10,12 @@ Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Cost = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Shots = Annotated[Whole, Field(ge=0, le=10_000)]
+
+
+def without_braces(path: str) -> str:
+    if "{" in path:
+        raise ValueError("Snakemake reads braces in a path as a wildcard. Rename the file")
+    return path
 
 
 class Backtest(Section):
@@ -45,7 +51,7 @@ class Plan(Section):
 
 
 class Dataset(Section):
-    file: Text
+    file: Annotated[Text, AfterValidator(without_braces)]
     """A CSV, TSV or xlsx file, relative to the folder in which Snakemake runs."""
     task: Text
     """The column that names the task."""

@@ -27,6 +27,8 @@ def draw(table: pd.DataFrame) -> Figure:
             rows = curves[curves.varied == size]
             draw_panel(axes, rows[size], rows)
             axes.set(xscale="linear" if size == "d" else "log", yscale="log")
+            if size == "d":
+                axes.locator_params("x", integer=True, nbins=5)
             held = (f"${other}$={rows[other].iloc[0]}" for other in "dMnk" if other != size)
             axes.set_title(", ".join(held), fontsize=8)
             axes.set_xlabel(f"{name} ${size}$")

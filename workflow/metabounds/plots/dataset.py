@@ -17,7 +17,8 @@ SHOTS = "Shots $k$ on the new task"
 
 def shots_axis(axes: Any, shots: Sequence[int]) -> None:
     axes.set_xscale("symlog", linthresh=2, linscale=0.6)
-    axes.set_xticks(sorted(set(shots)), list(map(str, sorted(set(shots)))))
+    ticks = [k for k in shots if not any(other < k < 1.3 * other for other in shots)]
+    axes.set_xticks(ticks, list(map(str, ticks)))
     axes.set_xlabel(SHOTS)
 
 

@@ -33,7 +33,6 @@ def draw_environment(top: Any, bottom: Any, table: pd.DataFrame) -> None:
     bottom.axhline(plateau, ls=":", color=GREY, label=r"Plateau $\log_2(J/(J-M))$")
     top.set(title=f"{M} of {members} {TITLES[rows.environment.iloc[0]]} seen", ylim=(-0.03, 1))
     bottom.set(xscale="log", yscale="log", xlabel="Source points $Mn$")
-    bottom.set_ylim(top=2 * math.log2(members))
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -42,6 +41,7 @@ def draw(table: pd.DataFrame) -> Figure:
         draw_environment(above, below, table[table.environment == name])
     top[0].set_ylabel("Error in naming the novel task")
     bottom[0].set_ylabel("Information $I(Y; W)$ in bits")
+    bottom[0].set_ylim(top=2 * math.log2(table.members.max()))
     entries = {
         label: handle
         for axes in (top[1], bottom[1])

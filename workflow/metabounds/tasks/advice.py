@@ -5,16 +5,18 @@ import math
 import numpy as np
 
 from metabounds.tasks.forecasting import LARGEST_SIZE, Forecast
-from metabounds.tasks.model import FittedModel
 from metabounds.tasks.search import CANDIDATES, Study
 
 FEW_TASKS = 20
 
 
-def caveat(model: FittedModel) -> str:
-    if model.tasks >= FEW_TASKS:
-        return ""
-    return f"These figures rest on only {model.tasks} tasks, so take them as rough. "
+def caveats(best: Study | None, now: tuple[int, int]) -> str:
+    (M, n), sentences = now, ""
+    if M < FEW_TASKS:
+        sentences += f"These figures rest on only {M} tasks, so take them as rough. "
+    if best and max(best.n, best.k) > 2 * n:
+        sentences += f"They assume that the model holds well past the {n:,} points of your tasks. "
+    return sentences
 
 
 def floor(errors: Forecast, k: int) -> float:

@@ -130,5 +130,6 @@ def score(
             "pooled": (y - design @ pooled) ** 2,
             "per_task": (y - alone) ** 2,
             "coverage": np.abs(y - mean) <= half_width,
+            "rows": sizes[copies[scored]] - k,
         }
         yield pd.DataFrame(rows).groupby(copies[scored] % tasks).mean().assign(shots=k)

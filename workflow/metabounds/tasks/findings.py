@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 ERRORS = {"model": "", "forecast": "forecast_", "pooled": "pooled_", "per_task": "per_task_"}
 FALSE_ALARM_RATE = 0.05  # for each finding, over all numbers of shots together
 NOTABLE_RATIO, LARGE_RATIO, NOTABLE_COVERAGE = 1.05, 1.25, 0.02
+UNEVEN_RATIO = 5  # between the deciles of the tasks' errors; chance gives about 2.5 at five rows
 
 
 def summarise(scores: pd.DataFrame, level: float) -> pd.DataFrame:
@@ -24,6 +25,20 @@ def summarise(scores: pd.DataFrame, level: float) -> pd.DataFrame:
 
 def at(flags: pd.Series) -> str:
     return f"at k = {', '.join(map(str, flags.index[flags]))}"
+
+
+def uneven_noise(scores: pd.DataFrame) -> list[str]:
+    """After a few shots, and over enough rows, the model gives all tasks much the same error."""
+    settled = scores[(scores.shots >= 3) & (scores.rows >= 5)]
+    settled = settled[settled.shots == settled.shots.max()]
+    low, high = np.sqrt(settled.model / settled.forecast).quantile([0.1, 0.9])
+    if not high > UNEVEN_RATIO * low:
+        return []
+    return [
+        f"For single tasks the forecast does not hold: their errors run from {low:.2g} to "
+        f"{high:.2g} times it, while the model assumes one level of noise. If the tasks differ "
+        "in size, try the logarithm of the response."
+    ]
 
 
 def findings(scores: pd.DataFrame, level: float) -> list[str]:
@@ -65,7 +80,8 @@ def findings(scores: pd.DataFrame, level: float) -> list[str]:
             f"The {100 * level:g}% intervals are too narrow: {at(short)} they cover as little as "
             f"{means.coverage[short].min():.0%}."
         )
-    sentences = sentences or ["The errors and the coverage agree with the model's forecast."]
+    sentences = sentences or ["On average, the errors and the coverage agree with the forecast."]
+    sentences += uneven_noise(scores)
 
     if (hurts := worse("model", "per_task")).any():
         sentences.append(f"Transfer hurts {at(hurts)}: least squares on the shots alone is better.")

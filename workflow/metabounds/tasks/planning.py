@@ -70,7 +70,7 @@ def plan(
     else:
         sentences = advice.for_next_step(errors, now, 5 if shots is None else shots)
     shown = sorted({*SHOWN_SHOTS, shots or 0, best.k if best else 0})
-    return Plan(forecast_table(errors, now, shown), best, advice.caveat(model) + sentences)
+    return Plan(forecast_table(errors, now, shown), best, advice.caveats(best, now) + sentences)
 
 
 def forecast_table(errors: Forecast, now: tuple[int, int], shots: list[int]) -> pd.DataFrame:

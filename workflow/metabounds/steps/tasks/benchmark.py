@@ -52,7 +52,9 @@ def measure(program: str, table: pd.DataFrame) -> tuple[float, float]:
             return timed(
                 lambda: -2 * mixedlm("y ~ x1 + x2", table, "~x1 + x2", groups="task").fit().llf
             )
-    printed = subprocess.check_output(["env", "OPENBLAS_NUM_THREADS=1", "Rscript", "-e", LME4], input=table.to_csv(), text=True)
+    printed = subprocess.check_output(
+        ["env", "OPENBLAS_NUM_THREADS=1", "Rscript", "-e", LME4], input=table.to_csv(), text=True
+    )
     seconds, deviance = map(float, printed.split())
     return seconds, deviance
 
