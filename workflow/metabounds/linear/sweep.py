@@ -62,12 +62,15 @@ def simulated_errors(
         projections = tasks.project(
             source_designs @ sample.source_parameters[..., None] + source_noise
         )
+        # Compression is linear, so the drawn noise is compressed once for all its variances.
+        shots = CompressedTasks([novel_design[:k] for k in sweep.novel_points])
+        noises = shots.project([novel_noise[:k] for k in sweep.novel_points])
         for M, source in sweep.source_fits(tasks):
             prior_means = source.tau_mean(projections[:M])
-            for k in sweep.novel_points:
-                novel = NovelFit(novel_design[:k], source.prior_factor)
+            for root, noise in zip(shots.roots, noises, strict=True):
+                novel = NovelFit(root, source.prior_factor)
                 for variance in sweep.novel_noise_variances:
-                    responses = novel.design @ truth + np.sqrt(variance) * novel_noise[:k]
+                    responses = root @ truth + np.sqrt(variance) * noise
                     estimates = novel.mean(prior_means, responses, variance)
                     errors = np.square(estimates - truth).sum(axis=0)
                     moments.append((errors.mean(), errors.var(ddof=1) / replicates))

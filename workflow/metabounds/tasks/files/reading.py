@@ -1,10 +1,12 @@
 """Read the named columns of a CSV, TSV or xlsx file, as people save them."""
 
 import codecs
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -45,10 +47,15 @@ def read_table(
             total = found.row_count and found.row_count // CHUNK + 1
             for chunk in track(chunks(found, header_row, len(header), places), "Reading", total):
                 if numeric and not decimal:
-                    decimal = decimal_mark(pd.concat(map(chunk.get, numeric)), found.usual_decimal)
-                for name in numeric:
-                    chunk[name] = to_numbers(chunk[name], name, decimal or ".")
-                frames.append(chunk)
+                    cells = pd.concat(chunk[name] for name in numeric)
+                    decimal = decimal_mark(cells, found.usual_decimal)
+                # A new frame, with one copy of each name, lets go of the chunk's many strings.
+                columns: Any = {
+                    name: list(map(sys.intern, chunk[name].tolist()))
+                    for name in places.keys() - numeric
+                }
+                columns |= {name: to_numbers(chunk[name], name, decimal or ".") for name in numeric}
+                frames.append(pd.DataFrame(columns, chunk.index, list(places)))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     return pd.concat(frames)
