@@ -18,7 +18,7 @@ def test_the_audit_finds_the_known_faults_and_no_others():
     rates = dict.fromkeys(["Theorem 5", "Theorem 6", "Section 5.3"])
     assert len(verdicts) == 21
     assert faulty == {
-        **dict.fromkeys(rates, "violated, except as a rate in the sizes"),
+        **dict.fromkeys(rates, "violated, except as a rate in the sizes with k >= d"),
         **dict.fromkeys(["Lemma 12", "Lemma 19"], "violated as printed"),
         "Lemma 18": "violated in part",
     }

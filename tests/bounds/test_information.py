@@ -18,7 +18,7 @@ def by_every_sequence(M, n, k, sampling):
     """The joint law, summed over every ordering and every sequence of symbols."""
     joint, orderings = Counter(), list(permutations(range(4), M + 1))
     for y, *others in orderings:
-        mixture = np.delete(TABLE, y, axis=0).mean(axis=0)
+        mixture = TABLE[others].sum(axis=0) / max(M, 1)
         laws = [TABLE[j] if sampling == "product" else mixture for j in others for _ in range(n)]
         for symbols in product(range(3), repeat=M * n + k):
             chance = math.prod(
@@ -101,13 +101,13 @@ def test_monte_carlo_matches_quadrature_for_two_members(sampling):
     assert tasks.kl_matrix_bits[0, 1] == pytest.approx(0.6**2 / 1.6 / math.log(2))
 
 
-def test_only_product_sampling_has_a_plateau():
+def test_both_samplings_level_off_when_members_stay_unseen():
     tasks = bounds.GaussianEnvironment(np.arange(5.0)[:, None], [[1.0]], noise_variance=0.01)
     ordered, mixed = (
         tasks.decoding(M=2, n=40, k=0, sampling=sampling, draws=50).estimate.source_information_bits
         for sampling in ("product", "mixture")
     )
-    assert (ordered, mixed) == pytest.approx((math.log2(5 / 3), math.log2(5)))
+    assert (ordered, mixed) == pytest.approx([math.log2(5 / 3)] * 2)
 
 
 @pytest.mark.parametrize("d", range(1, 11))

@@ -108,3 +108,13 @@ def test_the_overview_matches_the_model_on_real_designs(k):
     assert values["map_worst_case"] == pytest.approx(model.worst_case_risk(sources, novel).upper)
     assert values["bayes_risk"] == pytest.approx(model.bayes_risk(sources, novel))
     assert (values["theorem6"] is None) == (values["related_upper"] is None) == (k < 3)
+
+
+def test_numpy_integers_do_not_overflow():
+    sizes = {"M": 50_000, "n": 50_000, "k": 10_000}
+    narrow = {name: np.int32(size) for name, size in sizes.items()}
+    plain, other = (replace(plain_problem().setting, **given) for given in (sizes, narrow))
+    assert bounds.theorem5(other) == bounds.theorem5(plain)
+    assert bounds.corollary2(members=2**20, **narrow, max_kl_bits=1e-3, delta=1) == pytest.approx(
+        0.3308, 1e-3
+    )

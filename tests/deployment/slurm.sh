@@ -6,8 +6,9 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 if [ "${1:-}" != --inside ]; then
     scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    unshare --net --mount --pid --fork --kill-child --mount-proc bash "$0" --inside "$scratch"
+    unshare --net --mount --pid --fork --kill-child --mount-proc bash "$0" --inside "$scratch" &
+    trap 'kill -KILL $! 2>/dev/null || true; rm -rf "$scratch"' EXIT
+    wait $!
     exit
 fi
 cd "$2"

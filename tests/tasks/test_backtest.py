@@ -53,7 +53,7 @@ def test_transfer_that_hurts_is_reported():
 
 def test_a_task_that_the_fit_cannot_do_without_is_reported():
     table = simulated(5).assign(rare=lambda t: 1.0 * (t.index == 0))
-    with pytest.warns(DataWarning, match="Task 0 is not scored.*'rare' is constant"):
+    with pytest.warns(DataWarning, match="Task '0' is not scored.*'rare' is constant"):
         assert backtest(table, **ROLES, shared=["rare"], shots=[1]).table.tasks[0] == 4
 
 

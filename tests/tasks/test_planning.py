@@ -17,7 +17,7 @@ def model():
     return replace(pilot, noise_variance=1.0, _task_factor=POPULATION.task_factor)
 
 
-@pytest.mark.parametrize(("M", "n", "k"), [(10, 5, 0), (10, 5, 3), (40, 2, 12), (7, 70, 25)])
+@pytest.mark.parametrize(("M", "n", "k"), [(10, 5, 0), (10, 5, 3), (40, 4, 12), (7, 50, 20)])
 def test_the_forecast_matches_the_closed_form_for_intercepts(M, n, k):
     found = fit(simulated(), task="task", response="y")
     task, noise = found.task_covariance.iloc[0, 0], found.noise_variance
@@ -46,12 +46,10 @@ def test_the_forecast_matches_studies_that_refit_the_variances(model):
 
 def test_the_search_matches_brute_force(model):
     parts = Forecast(model).parts(range(1, 100), range(40))
+    errors = {M: np.sqrt(parts.total(M)) for M in range(5, 50)}
     studies = [
-        (
-            M * (6 + n) + 9 * k,
-            np.sqrt(parts[0][k] + parts[1][n - 1, k] / M + parts[2][n - 1, k] / (M - 1)),
-        )
-        for M, n, k in product(range(5, 50), range(1, 60), range(35))
+        (M * (6 + n) + 9 * k, errors[M][n - 1, k])
+        for M, n, k in product(errors, range(2, 60), range(35))
     ]
     best = plan(model, budget=300, **COSTS).best
     assert best.rmse == pytest.approx(min(rmse for cost, rmse in studies if cost <= 300))
@@ -93,3 +91,18 @@ def test_the_forecast_does_not_depend_on_the_features_units():
 def test_bad_options_are_named(model, options, message):
     with pytest.raises(ValueError, match=message):
         plan(model, **options)
+
+
+def test_many_shots_still_help_after_a_singular_fit():
+    table = simulated(6, 5)
+    table["y"] -= table.groupby("task").y.transform("mean")
+    singular = fit(table, task="task", response="y")
+    excess = forecast(singular, M=6, n=5, k=1000) ** 2 / singular.noise_variance - 1
+    assert singular.singular
+    assert excess < 1 / 30 + 2 / 1000  # the pooled mean's error, and at most the shots' own
+
+
+def test_no_study_is_offered_that_cannot_be_fitted(model):
+    assert plan(model, budget=100, shots=0).best.n == 2
+    with pytest.raises(ValueError, match="n = 1 cannot be fitted"):
+        forecast(model, M=100, n=1, k=1)

@@ -98,3 +98,9 @@ def test_tasks_that_cannot_be_matched_are_reported():
         predict(model, new, new[["x1"]])
     with pytest.warns(DataWarning, match="Check the spelling"):
         predict(model, new[:3].assign(task="Oslo"), new[:3].assign(task="oslo"))
+
+
+def test_a_task_is_the_same_as_a_number_and_as_text():
+    model, new = fit(simulated(), **ROLES), simulated(1, seed=1)
+    rows = predict(model, new, new[:1].loc[[0, 0, 0]].assign(task=[0, "0", 0.0])).rows
+    assert list(rows.prediction) == [predict(model, new, new[:1]).rows.prediction[0]] * 3

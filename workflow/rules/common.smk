@@ -32,7 +32,7 @@ maml = MamlBranch(settings)
 
 def reported(path, stem, category, kind):
     """Flag an output for the report, with the caption that it shares with its table or figure."""
-    name = stem.replace("/{name}", "").replace("/", "_")
+    name = "_".join(part for part in Path(stem).parts if part != "{name}")
     caption = str(CAPTIONS / f"{name}.rst")
     return report(path, caption, category=category, labels={"result": stem, "kind": kind})
 

@@ -147,6 +147,7 @@ use rule figure4_table as preview_table with:
         "results/tables/preview/figure4.csv",
     log:
         "results/logs/preview_table.log",
+    localrule: True
     params:
         launch=LAUNCH,
         job=job("maml.table", steps=settings.experiments["preview"].inner.steps),
@@ -159,6 +160,7 @@ use rule figure4 as preview_figure with:
         multiext("figures/preview/figure4", ".pdf", ".png"),
     log:
         "results/logs/preview_figure.log",
+    localrule: True
     params:
         launch=LAUNCH,
         job=job("draw", plot="figure4", preview=True),

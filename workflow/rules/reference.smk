@@ -33,6 +33,7 @@ use rule verify_quick as verify with:
         maml.history_files("paper"),
     log:
         "results/logs/verify.log",
+    localrule: True
 
 
 use rule verify_quick as verify_studies with:
@@ -40,6 +41,7 @@ use rule verify_quick as verify_studies with:
         expand("results/tables/{table}.csv", table=STUDY_TABLES),
     log:
         "results/logs/verify_studies.log",
+    localrule: True
 
 
 rule reference:

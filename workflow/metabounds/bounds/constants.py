@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from metabounds.arguments import positive
 from metabounds.bounds.assumptions import require
 from metabounds.bounds.setting import RegressionSetting
 
@@ -10,7 +11,7 @@ from metabounds.bounds.setting import RegressionSetting
 class Constants:
     """C and D are as printed. C_corrected and D_corrected are derived in docs/theory.md.
 
-    The last two condition numbers are the largest that the singular values allow.
+    Unless given, the last two condition numbers are the largest that the singular values allow.
     """
 
     alpha1: float
@@ -31,7 +32,8 @@ class Constants:
     kappa_tau: float
 
 
-def theorem6_constants(setting: RegressionSetting) -> Constants:
+def theorem6_constants(setting: RegressionSetting, kappa_tau: float | None = None) -> Constants:
+    """`kappa_tau` is the condition number of tau's posterior covariance, if it is known."""
     d, M, n, k, model = setting.d, setting.M, setting.n, setting.k, setting.model
     (s1, g1), (s2, g2) = setting.source_singular_values, setting.novel_singular_values
     require(M >= 1, "a source task")
@@ -45,7 +47,9 @@ def theorem6_constants(setting: RegressionSetting) -> Constants:
     kappa = g1 / s1
     # X X' is singular when n > d.
     kappa_covariance = (alpha1 + n * g1**2) / (alpha1 + (n * s1**2 if n == d else 0))
-    kappa_tau = kappa**2 * (alpha1 + n * s1**2) / (alpha1 + n * g1**2)
+    if kappa_tau is None:
+        kappa_tau = kappa**2 * (alpha1 + n * s1**2) / (alpha1 + n * g1**2)
+    kappa_tau = positive("kappa_tau", kappa_tau)
     L, A = alpha2 / ((M + kappa**2) * s2**2), s2**2 * alpha1 / (s1**2 * alpha2)
     L1, A1 = alpha1 / (s1 * g2) ** 2, g2**2
     L2 = kappa_covariance * kappa_tau * alpha2 / (2 * g2**2)

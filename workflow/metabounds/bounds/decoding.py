@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -28,13 +29,11 @@ class Decoding:
     bayes_error: float
 
 
-def check_sizes(members: int, M: int, n: int, k: int, sampling: Sampling) -> None:
+def checked_sizes(members: int, M: int, n: int, k: int, sampling: Sampling) -> tuple[int, int, int]:
     if sampling not in ("product", "mixture"):
         raise ValueError(f"sampling must be 'product' or 'mixture', not {sampling!r}.")
-    for name, size in ("M", M), ("n", n), ("k", k):
-        count(name, size)
-    if sampling == "product":
-        require_members(members, M, spare=1)
+    require_members(members, M, spare=1)
+    return count("M", M), count("n", n), count("k", k)
 
 
 def refuse_past(limit: float, size: float, what: str) -> None:
@@ -42,8 +41,8 @@ def refuse_past(limit: float, size: float, what: str) -> None:
         raise ValueError(f"This needs more than {limit:,.0f} {what}. Reduce the sizes.")
 
 
-def check_orderings(members: int, M: int, cells: int) -> None:
-    subsets = math.comb(members, min(M, members // 2))
+def check_work(members: int, M: int, sampling: Sampling, cells: int) -> None:
+    subsets = math.comb(members, min(M, members // 2) if sampling == "product" else M)
     refuse_past(MOST_SUBSETS, subsets, "sets of source tasks")
     refuse_past(MOST_OPERATIONS, subsets * members * cells, "operations")
 
@@ -65,10 +64,16 @@ def average_over_orderings(likelihoods: Sequence[Array], members: int) -> Array:
     return np.array(without) / math.perm(members - 1, len(likelihoods))
 
 
-def mix_the_others(likelihoods: Array) -> Array:
-    """For each Y on the first axis, the mean over the other members."""
-    members = len(likelihoods)
-    return np.tensordot(1 - np.eye(members), likelihoods, axes=1) / (members - 1)
+def mixtures(members: int, M: int) -> Array:
+    """One row for each set of M source tasks, with each member's weight in their mixture."""
+    sets = combinations(range(members), M)
+    return np.array([np.isin(range(members), chosen) for chosen in sets]) / max(M, 1)
+
+
+def average_over_mixtures(likelihoods: Array, weights: Array) -> Array:
+    """P(W | Y) under mixture sampling, from the likelihood under each row of `weights`."""
+    without = (weights == 0).T
+    return (without / without.sum(axis=1, keepdims=True)) @ likelihoods
 
 
 def information_bits(likelihoods: Array) -> Array:

@@ -11,11 +11,12 @@ from metabounds.arguments import Array, array
 from metabounds.bounds.decoding import (
     Decoding,
     Sampling,
+    average_over_mixtures,
     average_over_orderings,
-    check_orderings,
-    check_sizes,
+    check_work,
+    checked_sizes,
     information_bits,
-    mix_the_others,
+    mixtures,
     refuse_past,
 )
 
@@ -54,7 +55,7 @@ class DiscreteEnvironment:
         return np.maximum(nats, 0) / math.log(2)
 
     def decoding(self, *, M: int, n: int, k: int, sampling: Sampling = "product") -> Decoding:
-        """Enumerate all data. Mixture sampling draws M n points from the mix of the others."""
+        """Enumerate all data. Mixture sampling draws M n points from the mix of the M tasks."""
         source, novel = likelihoods(self.probabilities, M, n, k, sampling)
         joint = (source[:, :, None] * novel[:, None]).reshape(len(source), -1)
         error = 1 - float(joint.max(axis=0).sum()) / len(joint)
@@ -67,7 +68,7 @@ def likelihoods(
 ) -> tuple[Array, Array]:
     """P(W | Y) and P(Z | Y), with one row for each Y."""
     members, symbols = probabilities.shape
-    check_sizes(members, M, n, k, sampling)
+    M, n, k = checked_sizes(members, M, n, k, sampling)
 
     def outcomes(draws: int) -> int:
         found = math.comb(draws + symbols - 1, draws)
@@ -76,10 +77,11 @@ def likelihoods(
 
     cells = outcomes(n) ** M if sampling == "product" else outcomes(M * n)
     refuse_past(MOST_CELLS, members * cells * outcomes(k), "cells in a table of outcomes")
+    check_work(members, M, sampling, cells if sampling == "product" else 10 * cells)
     if sampling == "mixture":
-        source = count_law(mix_the_others(probabilities), M * n)
+        weights = mixtures(members, M)
+        source = average_over_mixtures(count_law(weights @ probabilities, M * n), weights)
     else:
-        check_orderings(members, M, cells)
         law = count_law(probabilities, n)
         # Each source task's counts get an axis of their own.
         axes = [law.reshape(members, -1, *[1] * task) for task in range(M)]

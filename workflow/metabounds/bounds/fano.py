@@ -65,7 +65,7 @@ def corollary2(
 ) -> float:
     """Theorem 1 from sample sizes, in which a source point counts 1 / (members - 1)."""
     require_members(members, M, spare=1)
-    points = M * count("n", n) / (members - 1) + count("k", k)
+    points = count("M", M) * count("n", n) / (members - 1) + count("k", k)
     return fano(members, times(points, max_kl_bits), delta, psi)
 
 
@@ -101,7 +101,7 @@ def lemma11_bits(kl_matrix_bits: ArrayLike, *, M: int, n: int) -> float:
     """An upper bound on I(Y; W), for n points from each of M other members."""
     members, mean = mean_kl(kl_matrix_bits)
     require_members(members, M, spare=1)
-    return times(M * count("n", n) / (members - 1), mean)
+    return times(count("M", M) * count("n", n) / (members - 1), mean)
 
 
 def lemma12_bits(kl_matrix_bits: ArrayLike, *, points: int) -> float:

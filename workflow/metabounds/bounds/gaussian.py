@@ -12,11 +12,12 @@ from metabounds.bounds.decoding import (
     MOST_OPERATIONS,
     Decoding,
     Sampling,
+    average_over_mixtures,
     average_over_orderings,
-    check_orderings,
-    check_sizes,
+    check_work,
+    checked_sizes,
     information_bits,
-    mix_the_others,
+    mixtures,
     refuse_past,
 )
 
@@ -69,11 +70,12 @@ class GaussianEnvironment:
     ) -> EstimatedDecoding:
         """Simulate `draws` games, and average what the exact posterior of Y says in each."""
         members, rng = len(self.parameters), np.random.default_rng(seed)
-        check_sizes(members, M, n, k, sampling)
+        M, n, k = checked_sizes(members, M, n, k, sampling)
         refuse_past(MOST_CELLS, count("draws", draws, 2) * members, "draws times members")
         refuse_past(MOST_OPERATIONS, max(draws, 1000) * members * (M * n + k), "operations")
-        if sampling == "product":
-            check_orderings(members, M, 20 * draws)
+        check_work(
+            members, M, sampling, draws * (20 if sampling == "product" else 20 + M * n // 10)
+        )
 
         orderings = rng.permuted(np.tile(np.arange(members), (draws, 1)), axis=1).T
         source: Array = np.zeros((members, draws))
@@ -81,11 +83,13 @@ class GaussianEnvironment:
             tasks = [relative(self._observe(task, n, rng)) for task in orderings[1 : M + 1]]
             source += average_over_orderings(tasks, members)
         else:
+            weights = mixtures(members, M)
+            logs = np.zeros((len(weights), draws))
             for _ in range(M * n):
-                others = (orderings[0] + rng.integers(1, members, draws)) % members
-                with np.errstate(divide="ignore"):  # a member that the point rules out
-                    source += np.log(mix_the_others(relative(self._observe(others, 1, rng))))
-            source = relative(source)
+                tasks_drawn = orderings[rng.integers(1, M + 1, draws), np.arange(draws)]
+                with np.errstate(divide="ignore"):  # a mixture that the point rules out
+                    logs += np.log(weights @ relative(self._observe(tasks_drawn, 1, rng)))
+            source = average_over_mixtures(relative(logs), weights)
         novel = relative(self._observe(orderings[0], k, rng))
         joint = source * novel
         errors = 1 - joint.max(axis=0) / joint.sum(axis=0)

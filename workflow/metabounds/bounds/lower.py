@@ -13,7 +13,7 @@ def precision(setting: RegressionSetting) -> float:
         setting.source_singular_values[1] ** 2 / setting.model.source_noise_variance,
         setting.novel_singular_values[1] ** 2 / setting.model.novel_noise_variance,
     )
-    return sharpest * (math.ldexp(setting.M * setting.n, -int(setting.d)) + setting.k)
+    return sharpest * (math.ldexp(setting.M * setting.n, -setting.d) + setting.k)
 
 
 def theorem5(setting: RegressionSetting) -> float:

@@ -39,7 +39,8 @@ class RegressionSetting:
 
     def __post_init__(self) -> None:
         for name, least in ("d", 1), ("M", 0), ("n", 0), ("k", 0):
-            count(name, getattr(self, name), least)
+            # Python's own integers, as products of numpy's can overflow.
+            object.__setattr__(self, name, count(name, getattr(self, name), least))
         for name in "source_singular_values", "novel_singular_values":
             smallest, largest = array(name, getattr(self, name), 2).tolist()
             if non_negative(name, smallest) > largest:

@@ -82,7 +82,7 @@ def theorem6(setting: RegressionSetting, radius: float = 1.0) -> float:
     return lemma19(setting) + lemma20(setting, radius)
 
 
-def theorem6_as_printed(setting: RegressionSetting) -> float:
+def theorem6_as_printed(setting: RegressionSetting, kappa_tau: float | None = None) -> float:
     """A rate in the sizes, not a bound: it does not cover the bias."""
-    c = theorem6_constants(setting)
+    c = theorem6_constants(setting, kappa_tau)
     return setting.d * setting.model.novel_noise_variance * c.D / c.C**2

@@ -32,6 +32,10 @@ def bounds(
     from metabounds.bounds.overview import Overview
     from metabounds.linear.model import HierarchicalModel
 
+    scales = task_variance, source_noise_variance, novel_noise_variance, task_distance
+    for value in filter(None, [*scales, *source_singular_values, *novel_singular_values]):
+        if not 1e-20 <= value <= 1e20:
+            raise ValueError(f"{value:g} is out of range. Give values from 1e-20 to 1e20.")
     setting = RegressionSetting(
         model=HierarchicalModel(task_variance, source_noise_variance, novel_noise_variance),
         d=d,

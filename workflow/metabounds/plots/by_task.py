@@ -24,6 +24,7 @@ def task_panels(figure: Any, table: pd.DataFrame, title: str) -> Iterator[tuple[
     for axes, (name, rows) in zip(grid, groups, strict=False):
         write(axes.set_title, name, fontsize=8)
         axes.locator_params(nbins=3)
+        axes.locator_params("x", integer=True)
         yield axes, rows.iloc[:: math.ceil(len(rows) / MOST_POINTS)]
     for axes in grid[tasks:]:
         axes.set_axis_off()

@@ -11,7 +11,11 @@ from metabounds.plots.by_task import draw_fits, draw_predictions, panel_rows
 from metabounds.plots.labels import write
 from metabounds.plots.theme import BLUE, GREY, INK, TEXT_WIDTH, curve_styles
 
-METHODS = {"": "This model", "pooled_": "Pooled least squares", "per_task_": "Shots alone"}
+METHODS = {
+    "": "This model",
+    "pooled_": "Pooled least squares",
+    "per_task_": "Per-task least squares",
+}
 SHOTS = "Shots $k$ on the new task"
 
 

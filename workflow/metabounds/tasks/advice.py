@@ -15,24 +15,30 @@ def caveats(best: Study | None, now: tuple[int, int]) -> str:
     if M < FEW_TASKS:
         sentences += f"These figures rest on only {M} tasks, so take them as rough. "
     if best and max(best.n, best.k) > 2 * n:
-        sentences += f"They assume that the model holds well past the {n:,} points of your tasks. "
+        sentences += (
+            f"The plan assumes that the model holds well past the {points(n)} of your tasks. "
+        )
     return sentences
 
 
+def points(number: float) -> str:
+    return "1 point" if number == 1 else f"{number:,.0f} points"
+
+
 def floor(errors: Forecast, k: int) -> float:
-    return math.sqrt(errors.parts([1], [k])[0].item())
+    return math.sqrt(errors.parts([1], [k]).floor.item())
 
 
 def about_floor(errors: Forecast, k: int) -> str:
     return (
-        f"With {k:,} points from the new task, no amount of data on other tasks brings its "
+        f"With {points(k)} from the new task, no amount of data on other tasks brings its "
         f"typical error below {floor(errors, k):.4g}."
     )
 
 
 def instruction(study: Study) -> str:
     return (
-        f"collect {study.M:,} tasks of {study.n:,} points each, and {study.k:,} points from the "
+        f"collect {study.M:,} tasks of {points(study.n)} each, and {points(study.k)} from the "
         f"new task: that costs {study.cost:,.10g}, and its predictions will typically be off by "
         f"{study.rmse:.4g}."
     )
@@ -52,14 +58,14 @@ def for_target(
         if not len(enough):
             return sentences
         return (
-            f"{sentences} If you keep the tasks that you have, just collect {enough[0]:,.0f} "
-            "points from the new task."
+            f"{sentences} If you keep the tasks that you have, just collect {points(enough[0])} "
+            "from the new task."
         )
     opening = f"An error of {target:g} is out of reach"
-    needed = CANDIDATES[np.sqrt(errors.parts([1], CANDIDATES)[0]) < target]
+    needed = CANDIDATES[np.sqrt(errors.parts([1], CANDIDATES).floor) < target]
     if shots is not None and len(needed) and needed[0] > shots:
         return (
-            f"{opening}. {about_floor(errors, shots)} Collect at least {needed[0]:,.0f} points "
+            f"{opening}. {about_floor(errors, shots)} Collect at least {points(needed[0])} "
             "from the new task, or accept a larger error."
         )
     return (
@@ -73,9 +79,9 @@ def for_next_step(errors: Forecast, now: tuple[int, int], k: int) -> str:
     (M, n), more_shots = now, min(max(2 * k, 1), LARGEST_SIZE)
     present = math.sqrt(errors(M, [n], [k]).item())
     options = {
-        f"take {more_shots:,} points from the new task, not {k:,}": (M, [n], [more_shots]),
+        f"take {points(more_shots)} from the new task, not {k:,}": (M, [n], [more_shots]),
         f"collect {2 * M:,} tasks, not {M:,}": (2 * M, [n], [k]),
-        f"collect {2 * n:,} points of each task, not {n:,}": (M, [2 * n], [k]),
+        f"collect {points(2 * n)} of each task, not {n:,}": (M, [2 * n], [k]),
     }
     after, step = min((math.sqrt(errors(*sizes).item()), step) for step, sizes in options.items())
     return (

@@ -78,13 +78,18 @@ def chosen_shots(shots: Sequence[int] | None, sizes: Codes) -> list[int]:
         raise ValueError("A backtest needs at least three tasks, as each refit takes two.")
     if shots is None:
         return [k for k in USUAL_SHOTS if k < np.sort(sizes)[(len(sizes) - 1) // 2]]
-    chosen, most = sorted({count("shots", k) for k in shots}), np.sort(sizes)[-2] - 1
+    chosen, most = (
+        sorted({count("shots", k) for k in np.atleast_1d(shots).tolist()}),
+        np.sort(sizes)[-2] - 1,
+    )
     if not chosen or chosen[-1] > most:
         raise ValueError(f"Give shots from 0 to {most}, so that two tasks have rows left to score.")
     return chosen
 
 
 def order_keys(cells: pd.Series, name: str) -> Array:
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered:
+        cells = cells.cat.codes.where(cells.notna())
     keys = cells if cells.dtype.kind == "M" else pd.to_numeric(cells, errors="coerce")
     if keys.isna().mean() > 0.5:
         keys = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)

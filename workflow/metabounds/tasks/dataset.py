@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.linear.compression import CompressedTasks
-from metabounds.tasks.names import find_column, listed, tidy
+from metabounds.tasks.names import as_text, find_column, listed, tidy
 from metabounds.tasks.numerals import to_numbers
 
 INTERCEPT = "intercept"
@@ -40,7 +40,10 @@ class Columns:
 
     @classmethod
     def of(cls, task: str, response: str, features: Sequence[str], shared: Sequence[str]) -> Self:
-        groups = ([names] if isinstance(names, str) else names for names in (features, shared))
+        groups = (
+            [names] if isinstance(names, str) else [] if names is None else names
+            for names in (features, shared)
+        )
         return cls(tidy(task), tidy(response), *(tuple(map(tidy, names)) for names in groups))
 
     def __post_init__(self) -> None:
@@ -75,14 +78,16 @@ class Columns:
 
 
 def column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"Give a DataFrame, as from read_table, not a {type(frame).__name__}.")
     return frame.iloc[:, find_column(list(frame.columns), name)]
 
 
 def task_codes(labels: pd.Series) -> tuple[Codes, pd.Index]:
     """Number the tasks as they first appear. A missing name gets -1."""
     codes, names = pd.factorize(labels)
-    tidied = [tidy(name) or None if isinstance(name, str) else name for name in names.tolist()]
-    merged, names = pd.factorize(pd.Index(tidied, dtype=object, tupleize_cols=False))
+    tidied = [as_text(name) or None for name in names.tolist()]
+    merged, names = pd.factorize(pd.Index(tidied, dtype=object))
     return np.append(merged, -1)[codes], names
 
 

@@ -8,7 +8,8 @@ from scipy.special import stdtrit
 
 ERRORS = {"model": "", "forecast": "forecast_", "pooled": "pooled_", "per_task": "per_task_"}
 FALSE_ALARM_RATE = 0.05  # for each finding, over all numbers of shots together
-NOTABLE_RATIO, LARGE_RATIO, NOTABLE_COVERAGE = 1.05, 1.25, 0.02
+NOTABLE_RATIO, LARGE_RATIO = 1.05, 1.25
+NOTABLE_COVERAGE, LARGE_COVERAGE = 0.02, 0.1
 UNEVEN_RATIO = 5  # between the deciles of the tasks' errors; chance gives about 2.5 at five rows
 
 
@@ -65,11 +66,6 @@ def findings(scores: pd.DataFrame, level: float) -> list[str]:
             f"The forecast does not hold on this data: {at(larger)} the error is up to "
             f"{ratios[larger].max():.2f} times the forecast. Trust this table over a plan."
         )
-    elif (large := ratios > LARGE_RATIO).any():
-        sentences.append(
-            f"The forecast may not hold: {at(large)} the error is up to {ratios.max():.2f} times "
-            "the forecast, but it differs so much between tasks that this could be chance."
-        )
     if (smaller := worse("forecast", "model")).any():
         sentences.append(
             f"The forecast does not hold on this data, on the safe side: {at(smaller)} the error "
@@ -79,6 +75,12 @@ def findings(scores: pd.DataFrame, level: float) -> list[str]:
         sentences.append(
             f"The {100 * level:g}% intervals are too narrow: {at(short)} they cover as little as "
             f"{means.coverage[short].min():.0%}."
+        )
+    far = ~ratios.between(1 / LARGE_RATIO, LARGE_RATIO) | (means.coverage < level - LARGE_COVERAGE)
+    if far.any() and not sentences:
+        sentences.append(
+            f"The forecast may not hold: {at(far)} the error or the coverage is far from it, but "
+            "the tasks are too few or too different to rule out chance."
         )
     sentences = sentences or ["On average, the errors and the coverage agree with the forecast."]
     sentences += uneven_noise(scores)

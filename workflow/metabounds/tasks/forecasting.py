@@ -6,22 +6,25 @@ To first order in 1 / M it is a sum of four parts (Kackar and Harville 1984):
 
 H and F are one source task's information on the mean and on the variances. D and J say how
 errors in these reach a prediction. Each is averaged over designs drawn from the data's inputs.
+
+The last part would grow without end in k when a variance is near zero. But too large an
+estimate can at most switch the shrinkage off, so that part is capped at the cost of doing so.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metabounds.arguments import Array
-from metabounds.linear.posterior import NovelFit
+from metabounds.linear.posterior import NovelFit, square_factor
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.structures import variance_directions
 
 LARGEST_SIZE = 10_000
 # Sizes in between are interpolated, in the logarithms.
 SIZES = np.array([*range(13), 15, 20, 30, 50, 100, 200, 500, 1500, 4000, LARGEST_SIZE])
-RIDGE, TINY = 1e-12, 1e-300
+RIDGE, TINY, HUGE = 1e-12, 1e-300, 1e6
 
 
 def inverse(information: Array) -> Array:
@@ -62,9 +65,10 @@ class Moments:
         return np.asarray(np.linalg.qr(rows, mode="r"))
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        """Yield adaptation, D, J, H and F for each size. Larger designs extend smaller ones."""
+        """Yield adaptation, cap, D, J, H and F at each size. Larger designs extend smaller ones."""
         rng, q, counts = np.random.default_rng(0), self.q, np.zeros(self.shares.shape)
         queries = self.roots(self.shares)
+        vague = 100 * square_factor(np.hstack([self.factor, np.eye(q)]))
         for size, more in zip(SIZES, np.diff(SIZES, prepend=0), strict=True):
             counts += rng.multinomial(more, self.shares)
             roots = self.roots(counts)
@@ -73,6 +77,10 @@ class Moments:
             gain = asked @ fit.gain(1) @ fit.basis.mT
             whitening = (fit.basis / np.sqrt(fit.strengths**2 + 1)).mT
             whitened = whitening @ own
+
+            unshrunk = NovelFit(own, vague)
+            change = asked @ unshrunk.gain(1) @ unshrunk.basis.mT - gain
+            cap = np.sum((change @ fit.basis) ** 2 * (fit.strengths**2 + 1)) / len(roots)
 
             missed = queries.copy()  # the part of a query that adaptation does not correct
             missed[:, :q] -= gain @ tops
@@ -85,6 +93,7 @@ class Moments:
             roots[:, :q] = whitening @ tops
             yield (
                 np.sum((asked @ fit.covariance_factor(1)) ** 2) / len(roots),
+                cap if size > q else HUGE,
                 self._gram(missed),
                 self._gram(gains.reshape(len(gains), -1).T),
                 self._gram(roots),
@@ -104,24 +113,35 @@ def interpolate(table: Array, sizes: Any) -> Array:
     )
 
 
-class Forecast:
+class Parts(NamedTuple):
     """Mean squared errors on a grid, with n on the first axis and k on the second."""
 
+    floor: Array  # at endless M
+    mean: Array  # to be divided by M
+    variances: Array  # to be divided by M - 1
+    cap: Array
+
+    def total(self, M: Any) -> Array:
+        return self.floor + self.mean / M + np.minimum(self.variances / (M - 1), self.cap)
+
+
+class Forecast:
     def __init__(self, model: FittedModel) -> None:
         self.noise = model.noise_variance
-        self.adaptation, D, J, H, F = map(np.array, zip(*Moments(model), strict=True))
+        self.adaptation, self.cap, D, J, H, F = map(np.array, zip(*Moments(model), strict=True))
+        doubts = np.array(list(map(inverse, F)))
         self.through_mean = np.einsum("nij,kij->nk", list(map(inverse, H)), D)
-        self.through_variances = np.einsum("nij,kij->nk", list(map(inverse, F)), J)
+        self.through_variances = np.einsum("nij,kij->nk", doubts, J)
+        # With fewer points a task, noise cannot be told from variation between tasks.
+        self.least_n = SIZES[1:][(doubts[:, -1, -1] * F[:, -1, -1])[1:] < HUGE][0]
 
-    def parts(self, n: Any, k: Any) -> tuple[Array, Array, Array]:
-        """The floor at endless M, and the numerators over M and over M - 1."""
-        floor = self.noise * (1 + interpolate(self.adaptation, k))
+    def parts(self, n: Any, k: Any) -> Parts:
         mean, variances = (
             self.noise * interpolate(interpolate(table, n).T, k).T
             for table in (self.through_mean, self.through_variances)
         )
-        return floor, mean, variances
+        floor, cap = 1 + interpolate(self.adaptation, k), interpolate(self.cap, k)
+        return Parts(self.noise * floor, mean, variances, self.noise * cap)
 
     def __call__(self, M: Any, n: Any, k: Any) -> Array:
-        floor, mean, variances = self.parts(n, k)
-        return floor + mean / M + variances / (M - 1)
+        return self.parts(n, k).total(M)

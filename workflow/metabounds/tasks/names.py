@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 from difflib import get_close_matches
 
 MOST_LISTED = 12
@@ -9,6 +10,13 @@ MOST_LISTED = 12
 
 def tidy(name: object) -> str:
     return unicodedata.normalize("NFC", str(name)).strip()
+
+
+def as_text(value: object) -> str:
+    """One spelling for a value that may come as a number, as a date or as text."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return tidy(value).removesuffix(" 00:00:00" if isinstance(value, datetime) else "")
 
 
 def key(name: object) -> str:

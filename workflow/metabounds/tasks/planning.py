@@ -33,8 +33,12 @@ def size(name: str, value: int, least: int) -> int:
 
 def forecast(model: FittedModel, *, M: int, n: int, k: int) -> float:
     """The root mean squared error on a new task with k shots, after fitting M tasks of n rows."""
-    sizes = count("M", M, 2), [size("n", n, 1)], [size("k", k, 0)]
-    return float(np.sqrt(Forecast(model)(*sizes).item()))
+    sizes, errors = (count("M", M, 2), [size("n", n, 1)], [size("k", k, 0)]), Forecast(model)
+    if n < errors.least_n:
+        raise ValueError(
+            f"A study with n = {n} cannot be fitted. It takes {errors.least_n} or more."
+        )
+    return float(np.sqrt(errors(*sizes).item()))
 
 
 def plan(
@@ -55,11 +59,11 @@ def plan(
         raise ValueError("Give a budget or a target error, not both.")
     prices = {"task_cost": task_cost, "point_cost": point_cost, "shot_cost": shot_cost}
     costs = Costs(*(non_negative(name, price) for name, price in prices.items()))
-    positive("task_cost + point_cost", task_cost + point_cost)
+    positive("The cost of a task and one point", task_cost + point_cost)
     shots = None if shots is None else size("shots", shots, 0)
 
     errors, least_M = Forecast(model), fewest_tasks(model)
-    now = model.tasks, min(round(model.rows / model.tasks), LARGEST_SIZE)
+    now = model.tasks, int(np.clip(round(model.rows / model.tasks), errors.least_n, LARGEST_SIZE))
     best = None
     if budget is not None:
         best = best_within(errors, costs, positive("budget", budget), shots, least_M)
@@ -79,7 +83,7 @@ def forecast_table(errors: Forecast, now: tuple[int, int], shots: list[int]) -> 
         M, n = now[0] * more_tasks, min(now[1] * more_points, LARGEST_SIZE)
         squares: dict[str, Any] = {
             "rmse": errors(M, [n], shots)[0],
-            "floor_rmse": errors.parts([n], shots)[0],
+            "floor_rmse": errors.parts([n], shots).floor,
             "noise_rmse": errors.noise,
         }
         roots = {name: np.sqrt(value) for name, value in squares.items()}

@@ -9,7 +9,7 @@ from metabounds.tasks.adaptation import Adaptation, checked_level
 from metabounds.tasks.dataset import Dataset, column, warn
 from metabounds.tasks.fitting import read_dataset
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.names import has_column, listed
+from metabounds.tasks.names import as_text, has_column, listed
 
 FALSE_ALARM_RATE = 0.01  # over all tasks of a call together
 UNNAMED = "new task"
@@ -27,7 +27,9 @@ class Prediction:
 def task_labels(task: str, *frames: pd.DataFrame) -> list[pd.Series]:
     """A table without the task column is about the one task that the other names."""
     given = [column(f, task) if has_column(list(f.columns), task) else None for f in frames]
-    names = {name for labels in given if labels is not None for name in labels.dropna()} - {""}
+    names = {
+        as_text(name) for labels in given if labels is not None for name in labels.dropna().unique()
+    } - {""}
     filled = []
     for frame, labels in zip(frames, given, strict=True):
         if labels is None and len(frame) and len(names) > 1:
@@ -68,6 +70,10 @@ def predict(
     rows = rows.reindex(range(len(query))).set_axis(query.index)
     rows.insert(0, "task", query_labels.to_numpy())
 
+    given = {
+        as_text(name): name for part in (support_labels, query_labels) for name in part.unique()
+    }
+    names = pd.Index([given[name] for name in names])  # as the caller wrote them
     estimates = adapted.means.ravel(), adapted.coefficient_half_widths(level).ravel()
     pairs = pd.MultiIndex.from_product([names, columns.coefficients], names=["task", "coefficient"])
     coefficients = pd.DataFrame(with_interval("estimate", *estimates), pairs).reset_index()

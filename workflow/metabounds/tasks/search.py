@@ -37,15 +37,16 @@ def fewest_tasks(model: FittedModel) -> int:
 
 class Grid:
     def __init__(self, errors: Forecast, costs: Costs, shots: int | None) -> None:
-        self.n, self.k = CANDIDATES[1:], CANDIDATES if shots is None else np.array([shots])
-        self.floor, self.mean, self.variances = errors.parts(self.n, self.k)
+        self.n = CANDIDATES[errors.least_n <= CANDIDATES]
+        self.k = CANDIDATES if shots is None else np.array([shots])
+        self.parts = errors.parts(self.n, self.k)
         self.task_prices = costs.task + costs.point * self.n[:, None]
         self.shot_prices = costs.shot * self.k
 
     def pick(self, M: Any, allowed: Any, by_cost: bool) -> Study:
         M = np.where(allowed, M, 2)
         cost = M * self.task_prices + self.shot_prices
-        rmse = np.sqrt(self.floor + self.mean / M + self.variances / (M - 1))
+        rmse = np.sqrt(self.parts.total(M))
         keys = (rmse, cost) if by_cost else (cost, rmse)  # the last key leads
         first = np.lexsort([*map(np.ravel, keys), ~allowed.ravel()])[0]
         at = np.unravel_index(first, M.shape)
@@ -58,10 +59,8 @@ def best_within(
 ) -> Study:
     grid = Grid(errors, costs, shots)
     M = np.minimum(np.floor((budget - grid.shot_prices) / grid.task_prices + 1e-9), MOST_TASKS)
-    # A study whose data cannot pin the model down has an enormous forecast.
-    usable = grid.mean + grid.variances < 1e6 * grid.floor
-    if not (allowed := usable & (least_M <= M)).any():
-        least = (least_M * grid.task_prices + grid.shot_prices)[usable].min(initial=np.inf)
+    if not (allowed := np.broadcast_to(least_M <= M, grid.parts.mean.shape)).any():
+        least = (least_M * grid.task_prices + grid.shot_prices).min()
         raise ValueError(
             f"The budget is too small: the least study of {least_M} tasks costs {least:g}."
         )
@@ -72,12 +71,15 @@ def cheapest_for(
     errors: Forecast, costs: Costs, target_rmse: float, shots: int | None, least_M: int
 ) -> Study | None:
     grid = Grid(errors, costs, shots)
-    room = min(target_rmse, 1e150) ** 2 - grid.floor
-    mean, variances = (
-        part / np.where(room > 0, room, np.nan) for part in (grid.mean, grid.variances)
-    )
-    # The larger root of mean / M + variances / (M - 1) = 1.
-    middle = np.minimum(1 + mean + variances, 1e100) / 2
-    M = np.maximum(np.ceil(middle + np.sqrt(np.maximum(middle**2 - mean, 0))), least_M)
-    allowed = (room > 0) & (middle <= MOST_TASKS) & (M <= MOST_TASKS)
+    parts = grid.parts
+    room = min(target_rmse, 1e150) ** 2 - parts.floor
+
+    def over(part: Any, space: Any) -> Any:
+        return np.minimum(part / np.where(space > 0, space, np.nan), 1e100)
+
+    # The larger root of mean / M + variances / (M - 1) = room, unless the cap gives a smaller M.
+    middle = (1 + over(parts.mean + parts.variances, room)) / 2
+    root = middle + np.sqrt(np.maximum(middle**2 - over(parts.mean, room), 0))
+    M = np.maximum(np.ceil(np.fmin(root, over(parts.mean, room - parts.cap))), least_M)
+    allowed = M <= MOST_TASKS
     return grid.pick(M, allowed, by_cost=True) if allowed.any() else None

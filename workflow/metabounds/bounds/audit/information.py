@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import linprog
-from scipy.stats import entropy
 
 from metabounds import bounds
 from metabounds.arguments import Array
@@ -19,6 +18,8 @@ from metabounds.bounds.audit.checks import NEGLIGIBLE_BITS, Case, identity, ineq
 from metabounds.bounds.audit.verdicts import AS_PRINTED, CORRECTED, Check
 from metabounds.bounds.decoding import Decoding
 from metabounds.bounds.discrete import count_law
+
+MOST_MIXED = 8
 
 
 class Game:
@@ -38,7 +39,7 @@ class Game:
         M, n, exact, error = self.M, self.n, self.product, self.product.bayes_error
         source, novel = exact.source_information_bits, exact.novel_information_bits
         alone = self.environment.decoding(M=0, n=0, k=self.k).bayes_error
-        mixture = self.environment.decoding(M=M, n=n, k=0, sampling="mixture")
+        others = self.members - 1  # Lemma 12 mixes all members but the novel one
         doubt = max(math.log2(self.members) - exact.joint_information_bits, 0)
         theorem1 = bounds.theorem1(
             source_information_bits=source, novel_information_bits=novel, **self.zero_one
@@ -58,9 +59,11 @@ class Game:
         yield "Lemma 7", AS_PRINTED, lemma7, error
         yield "Lemma 9", AS_PRINTED, novel, bounds.lemma9_bits(self.kl, k=self.k)
         yield "Lemma 11", AS_PRINTED, source, bounds.lemma11_bits(self.kl, M=M, n=n)
-        mixed = mixture.source_information_bits
-        yield "Lemma 12", AS_PRINTED, mixed, bounds.lemma12_bits_as_printed(self.kl)
-        yield "Lemma 12", CORRECTED, mixed, bounds.lemma12_bits(self.kl, points=M * n)
+        if self.members <= MOST_MIXED:
+            mixture = self.environment.decoding(M=others, n=n, k=0, sampling="mixture")
+            mixed = mixture.source_information_bits
+            yield "Lemma 12", AS_PRINTED, mixed, bounds.lemma12_bits_as_printed(self.kl)
+            yield "Lemma 12", CORRECTED, mixed, bounds.lemma12_bits(self.kl, points=others * n)
 
 
 def random_probabilities(members: int, rng: np.random.Generator) -> Array:
@@ -85,8 +88,12 @@ def lemma8_case(index: int, rng: np.random.Generator) -> Case:
     joint = rng.dirichlet(np.full(24, 0.5)).reshape(2, 3, 4)  # Y, Z1, Z2
 
     def information(first: set[int], second: set[int]) -> float:
-        marginals = (joint.sum(tuple({0, 1, 2} - kept)) for kept in (first, second, first | second))
-        return float(np.dot([1, 1, -1], [entropy(table.ravel(), base=2) for table in marginals]))
+        """The divergence of the joint law from the product of the two marginals."""
+        one, other, both = (
+            joint.sum(tuple({0, 1, 2} - kept), keepdims=True)
+            for kept in (first, second, first | second)
+        )
+        return float(np.sum(both * np.log2(both / (one * other))))
 
     left = information({0}, {1, 2}) + information({1}, {2})
     return Case(f"random table {index}", left, information({1}, {0, 2}) + information({2}, {0}))

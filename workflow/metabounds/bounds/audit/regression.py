@@ -40,9 +40,13 @@ def tau_share(p: Problem) -> float:
     return (largest / (p.model.task_variance + largest)) ** 2
 
 
-def noise_share(p: Problem) -> float:
-    weakest = np.linalg.svdvals(p.sources)[:, -1].min() if p.setting.n == p.setting.d else 0
-    return 1 / (1 + p.model.task_variance * float(weakest) ** 2 / p.model.source_noise_variance)
+def noise_share(p: Problem, on_range: bool = False) -> float:
+    """The norm of v C^-1 for a source task's covariance C, or of its part on the range of X."""
+    (M, n, _), ratio = p.sources.shape, p.model.task_variance / p.model.source_noise_variance
+    factors = np.concatenate([np.sqrt(ratio) * p.sources, np.tile(np.eye(n), (M, 1, 1))], axis=2)
+    if on_range:
+        factors = np.linalg.qr(p.sources)[0].mT @ factors
+    return float(np.linalg.svdvals(factors).min() ** -2)
 
 
 def packing_sides(p: Problem) -> tuple[float, float]:
@@ -67,6 +71,10 @@ VALID: dict[tuple[str, str], Sides] = {
     ("Lemma 17", AS_PRINTED): lambda p: (posterior_norm(p), bounds.lemma17(p.setting)),
     ("Lemma 18", "first part"): lambda p: (tau_share(p), bounds.lemma18a(p.setting)),
     ("Lemma 18", CORRECTED): lambda p: (noise_share(p), bounds.lemma18b(p.setting)),
+    ("Lemma 18", f"{CORRECTED}, on the range of X"): lambda p: (
+        noise_share(p, on_range=True),
+        bounds.lemma18b_as_printed(p.setting),
+    ),
     ("Lemma 19", CORRECTED): lambda p: (p.variance, bounds.lemma19(p.setting)),
     ("Lemma 20", CORRECTED): lambda p: (p.bias.upper, bounds.lemma20(p.setting)),
     ("Theorem 6", CORRECTED): lambda p: (p.variance + p.bias.upper, bounds.theorem6(p.setting)),
@@ -96,6 +104,8 @@ def checks(cases: int, rng: np.random.Generator) -> Iterator[Check]:
         yield Check(statement, IN_SIZES, along(sides, sizes), relied_on=False)
         if statement != "Lemma 20":  # its O() shows no variance, so the constant must hold them
             yield Check(statement, IN_VARIANCES, along(sides, variances), relied_on=False)
+    few_shots = {"d grows at a fixed k": [plain_problem(d=d, n=d) for d in (8, 32, 128)]}
+    yield Check("Theorem 5", "with k < d", along(RATES["Theorem 5"], few_shots), relied_on=False)
     for (statement, form), sides in VALID.items():
         yield Check(statement, form, inequality(tried(sides, problems)))
 

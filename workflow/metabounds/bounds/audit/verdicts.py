@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from metabounds.bounds.audit.checks import Outcome
 
 AS_PRINTED, CORRECTED = "as printed", "corrected"
-IN_SIZES, IN_VARIANCES = "as a rate in the sizes", "uniformly in the variances"
+IN_SIZES, IN_VARIANCES = "as a rate in the sizes with k >= d", "uniformly in the variances"
 
 
 class Check(NamedTuple):
@@ -23,7 +23,7 @@ def verdict(printed: Sequence[Check]) -> str:
     if len(passed) == len(printed):
         return "no violation found" + (", as a rate" if passed == [IN_SIZES] else "")
     if IN_SIZES in passed:
-        return "violated, except as a rate in the sizes"
+        return f"violated, except {IN_SIZES}"
     return "violated in part" if passed else "violated as printed"
 
 

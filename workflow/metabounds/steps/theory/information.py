@@ -23,7 +23,7 @@ def row(kl: Array, M: int, n: int, sampling: Sampling, found: Decoding) -> dict[
     members = len(kl)
     zero_one: dict[str, Any] = {"members": members, "delta": 0.5, "psi": math.ceil}
     local = {**zero_one, "M": M, "k": SHOTS, "max_kl_bits": float(kl.max())}
-    partly_observed = sampling == "product" and members > M + 1
+    partly_observed = members > M + 1
     return {
         **{"sampling": sampling, "members": members, "M": M, "n": n, "k": SHOTS},
         **vars(found),
@@ -35,7 +35,9 @@ def row(kl: Array, M: int, n: int, sampling: Sampling, found: Decoding) -> dict[
         "corollary2": bounds.corollary2(n=n, **local),
         "corollary3": bounds.corollary3(**local) if partly_observed else math.nan,
         "lemma11_bits": bounds.lemma11_bits(kl, M=M, n=n),
-        "lemma12_bits_as_printed": bounds.lemma12_bits_as_printed(kl),
+        "lemma12_bits_as_printed": math.nan
+        if partly_observed
+        else bounds.lemma12_bits_as_printed(kl),
     }
 
 

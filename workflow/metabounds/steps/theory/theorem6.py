@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from metabounds import bounds
-from metabounds.linear.model import HierarchicalModel
+from metabounds.linear.compression import CompressedTasks
+from metabounds.linear.model import HierarchicalModel, fit_source
 from metabounds.linear.polynomials import Sample
 from metabounds.steps.job import Job
 from metabounds.steps.tables import write_table
@@ -31,11 +32,13 @@ def draws(curve: Any, sample: Sample, exact: Any, task_variance: float) -> Itera
             parameters = [*sample.source_parameters[:M], sample.novel_parameter]
             radius = float(np.linalg.norm(parameters, axis=1).max())
             shape = bounds.RegressionSetting.from_designs(models[0][1], sources[:M], novel[:k])
+            tau_factor = fit_source(models[0][1], CompressedTasks(sources[:M])).tau_factor
+            kappa_tau = float(np.linalg.cond(tau_factor) ** 2)
             with suppress(bounds.OutsideAssumptions):
                 for (panel, model), risk in zip(models, size_risks, strict=True):
                     setting = replace(shape, model=model)
                     point = panel, curve["name"], M, setting.n, k, model.novel_noise_variance
-                    printed = bounds.theorem6_as_printed(setting)
+                    printed = bounds.theorem6_as_printed(setting, kappa_tau)
                     yield [*point, risk, bounds.theorem6(setting, radius), printed]
 
 

@@ -32,6 +32,8 @@ def read_table(
 
     The header is the first row that holds the names. Text stays text, such as 007 or NA.
     """
+    if not (numbers or text or optional_text):
+        raise ValueError("Name the columns to read, as numbers=[...] and text=[...].")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from metabounds.tasks.dataset import MOST_ROWS
-from metabounds.tasks.names import listed
+from metabounds.tasks.names import as_text, listed
 from metabounds.tasks.numerals import DecimalMark
 
 MOST_BYTES, MOST_WORKBOOK_BYTES = 1_000_000_000, 200_000_000
@@ -42,7 +42,7 @@ def text_rows(path: Path, encoding: str, delimiter: str, strict: bool) -> Iterat
 def workbook_rows(sheet: Any, strict: bool) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs record a wrong size
     for row in sheet.iter_rows(values_only=True):
-        yield ["" if value is None else str(value) for value in row]
+        yield ["" if value is None else as_text(value) for value in row]
 
 
 def text_sheets(path: Path, encoding: str) -> list[Sheet]:
@@ -52,7 +52,8 @@ def text_sheets(path: Path, encoding: str) -> list[Sheet]:
         lines = sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
     if lines > MOST_ROWS + 100:
         raise ValueError(f"It has {lines:,} lines. The limit is {MOST_ROWS:,} rows.")
-    marks: dict[str, DecimalMark] = {",": ".", ";": ",", "\t": "."}
+    # A tie goes to the first, so that a lone column keeps its decimal commas.
+    marks: dict[str, DecimalMark] = {"\t": ".", ",": ".", ";": ","}
     return [Sheet(None, partial(text_rows, path, encoding, d), marks[d], lines) for d in marks]
 
 
