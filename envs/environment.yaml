@@ -8,7 +8,7 @@ dependencies:
   - numba=0.68
   - numpy=2.4
   - openpyxl=3.1
-  - pandas=3.1
+  - pandas=3.0
   - platformdirs>=4
   - pydantic=2.14
   - rich>=14

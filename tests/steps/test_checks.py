@@ -83,3 +83,8 @@ def test_other_settings_fail_until_the_reference_is_refreshed(tmp_path, capsys):
     refresh.run(job)
     verify.run(job)
     assert "0 differ" in capsys.readouterr().out
+
+
+def test_numbers_given_as_text_are_the_same_settings():
+    settings = load_settings(ROOT / "config.yaml", {"pretraining": {"runs": "10"}})
+    assert json.loads(json.dumps(recorded_settings(settings)(None))) == SETTINGS

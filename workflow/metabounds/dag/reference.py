@@ -18,12 +18,22 @@ REFERENCE_FIGURES = [
     *["bounds", "information", "relatedness", "maml_diagnostics", "maml_sensitivity"],
     "datasets/grunfeld",
 ]
-# These change how a result is computed, or results that the reference does not hold.
-UNRECORDED: Any = {
-    "maml": {"engine", "device", "runs_per_job"},
-    **dict.fromkeys(["preview", "benchmark", "datasets"], True),
-}
+HOW_IT_RUNS = {"engine", "device", "runs_per_job"}
+
+
+def changes(base: Slice, other: Slice) -> Slice:
+    return {
+        key: changes(base[key], value) if isinstance(value, dict) else value
+        for key, value in other.items()
+        if value != base[key]
+    }
 
 
 def recorded_settings(settings: Settings) -> Callable[[Any], Slice]:
-    return lambda wildcards: {"config": settings.model_dump(exclude=UNRECORDED)}
+    """What the reference depends on. A study is listed by how it differs from the grid."""
+    config = settings.model_dump(include={"seed", "linear", "theory", "calibration"})
+    config["maml"] = grid = settings.maml.model_dump(exclude=HOW_IT_RUNS)
+    for name, experiment in settings.experiments.items():
+        if name not in ("paper", "replay", "preview"):
+            config[name] = changes(grid, experiment.model_dump(exclude=HOW_IT_RUNS))
+    return lambda wildcards: {"config": config}

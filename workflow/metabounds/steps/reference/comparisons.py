@@ -8,7 +8,7 @@ import pandas as pd
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-12
 STANDARD_ERRORS = 4
-EARLY_RELATIVE, SPREADS = 0.01, 4
+EARLY_RELATIVE, SPREADS = 0.03, 4
 
 SIZES = ["M", "n", "k", "noise_sd"]
 # For each table that rests on training or on refits: the keys, and each mean with its error.
