@@ -52,7 +52,7 @@ def read_model_file(path: Path) -> ModelFile:
         return ModelFile.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"] == ("format_version",) and first["type"] != "missing":
+        if first["loc"] == ("format_version",) and isinstance(first["input"], int):
             reason = f"has the format version {first['input']!r:.20}. Upgrade metabounds."
         else:
             detail = ": ".join([*map(str, first["loc"][:1]), first["msg"]])
