@@ -99,12 +99,13 @@ assert "torch" not in sys.modules
             stdout=subprocess.PIPE,
             text=True,
         )
-        for job in range(3)
+        for job in range(2)
     ]
-    assert "".join(job.communicate()[0] for job in jobs).count("data saved") == 1
+    printed = "".join(job.communicate()[0] for job in jobs)
+    assert printed.count("data saved") == 3  # the gradient, the prediction and the reordering
     engine = create_engine("torch", PAPER, InnerLoop(2, 5e-3))
     expected = engine.meta_gradient(weights.astype(float), support, query)[1]
-    for job in range(3):
+    for job in range(2):
         assert relative_error(np.load(tmp_path / f"{job}.npy"), expected) < 2e-5
 
 

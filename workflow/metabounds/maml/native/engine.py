@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metabounds.maml.engine import InnerLoop
-from metabounds.maml.native import kernel
+from metabounds.maml.native import kernel, ordering
 from metabounds.maml.native.cache import cached
 from metabounds.maml.native.tiles import GROUP, PANEL
 from metabounds.maml.network import Network
@@ -16,6 +16,7 @@ CACHE_LINE = 64
 
 sum_meta_gradients = cached(kernel.sum_meta_gradients)
 predict_tasks = cached(kernel.predict_tasks)
+reorder = cached(ordering.reorder)
 
 
 def round_up(size: int, multiple: int) -> int:
@@ -54,6 +55,7 @@ class NativeEngine:
         rows = kernel.HEADER_ROWS + (self.layers - 1) * (self.width + 1)
         self.positions = packed_positions(network, rows, self.width)
         self.path = aligned_zeros(inner.steps + 1, rows, self.width)
+        self.unordered = aligned_zeros(1, rows, self.width)
         self.total = aligned_zeros(rows, self.width)
         self.scratch = aligned_zeros(rows, self.width)
         self.tapes: dict[tuple[int, int, float], kernel.Tape] = {}
@@ -64,7 +66,7 @@ class NativeEngine:
         runs, tasks, _ = support.x.shape
         losses, gradients = np.empty(runs, np.float32), np.empty(weights.shape, np.float32)
         for run in range(runs):
-            self.path[0].ravel()[self.positions] = weights[run]
+            order = self._start_path(weights[run], query.x[run])
             self.total.fill(0)
             losses[run] = sum_meta_gradients(
                 self.total,
@@ -74,19 +76,31 @@ class NativeEngine:
                 self._prepare(query, run, 1, 1 / tasks),
                 not self.inner.first_order,
             )
-            gradients[run] = self.total.ravel()[self.positions]
+            reorder(self.path[0], self.total, order.argsort())
+            gradients[run] = self.path[0].ravel()[self.positions]
         return losses, gradients
 
     def predict(self, weights: Floats, support: Points, inputs: Floats) -> Floats:
         predictions = np.empty(inputs.shape, np.float32)
         for run, start in enumerate(weights):
-            self.path[0].ravel()[self.positions] = start
+            self._start_path(start, inputs[run])
             at = padded_columns(inputs[run])
             outputs = np.empty_like(at)
             prepared = self._prepare(support, run, 1, -self.inner.learning_rate)
             predict_tasks(outputs, self.path, prepared, at, self._tape(inputs.shape[-1], 1, 0))
             predictions[run] = outputs[:, : inputs.shape[-1], 0]
         return predictions
+
+    def _start_path(self, weights: Floats, x: Floats) -> ordering.Order:
+        """Pack `weights` into path[0], in an order of the units that suits the inputs `x`."""
+        self.unordered.ravel()[self.positions] = weights
+        lowest, tape = x.min(), self._tape(len(ordering.PROBES), 1, 0)
+        probes = padded_columns(lowest + (x.max() - lowest) * ordering.PROBES[None])
+        # A path of one entry takes no step, so this only fills the tape.
+        predict_tasks(tape.errors, self.unordered, (probes, probes, tape), probes, tape)
+        order = ordering.order_units(tape.hidden[0])
+        reorder(self.path[0], self.unordered[0], order)
+        return order
 
     def _prepare(
         self, points: Points, run: int, slots: int, factor: float

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metabounds.maml.native.rows import dot, live_units, transpose
-from metabounds.maml.native.tiles import GROUP, PANEL, add_to_rows, product
+from metabounds.maml.native.tiles import GROUP, PANEL, add_block, product
 from metabounds.maml.sinusoids import Floats
 
 INPUT_WEIGHTS, INPUT_BIAS, OUTPUT_WEIGHTS, OUTPUT_BIAS, HEADER_ROWS = range(5)
-GROUPS_PER_BLOCK = 10  # longer blocks of points have more live units; shorter ones, more stores
+GROUPS_PER_BLOCK = 7  # longer blocks of points have more live units; shorter ones, more stores
 
 Masks = NDArray[np.int64]
 
@@ -68,11 +68,11 @@ def mark_live(live: Masks, hidden: Floats) -> None:
 
 @compiled
 def forward(weights: Floats, x: Floats, hidden: Floats, live: Masks, outputs: Floats) -> None:
-    product(hidden[0], weights[INPUT_BIAS], (x, row(weights, INPUT_WEIGHTS)), True, None)
+    product(hidden[0], weights[INPUT_BIAS], (x, row(weights, INPUT_WEIGHTS)), True, None, None)
     mark_live(live[0], hidden[0])
     for layer in range(1, len(hidden)):
         factors = hidden[layer - 1], matrix(weights, layer)
-        product(hidden[layer], bias(weights, layer), factors, True, live[layer - 1])
+        product(hidden[layer], bias(weights, layer), factors, True, live[layer - 1], None)
         mark_live(live[layer], hidden[layer])
     top = hidden[len(hidden) - 1]
     for point in range(len(x)):
@@ -81,7 +81,7 @@ def forward(weights: Floats, x: Floats, hidden: Floats, live: Masks, outputs: Fl
 
 @inlined
 def add_row(out: Floats, left: Floats, right: Floats) -> None:
-    product(out, out, (left, right), None, None)
+    product(out, out, (left, right), None, None, None)
 
 
 @compiled
@@ -100,16 +100,26 @@ def add_thin_gradients(
     out[OUTPUT_BIAS, 0] += total
 
 
+@inlined
+def union(masks: Masks) -> int:
+    mask = 0
+    for group in range(len(masks)):
+        mask |= masks[group]
+    return mask
+
+
 @compiled
-def add_square_gradient(out: Floats, factors: tuple[Floats, ...], live: Masks) -> None:
+def add_square_gradient(
+    out: Floats, factors: tuple[Floats, ...], lower: Masks, upper: Masks
+) -> None:
     """out += inputs.T @ deltas + ..., for `factors` = (inputs.T, deltas, ...) and their masks."""
-    for first in range(0, len(live), GROUPS_PER_BLOCK):
-        last = min(first + GROUPS_PER_BLOCK, len(live))
-        for panel in range(live.shape[1]):
-            mask = 0
-            for group in range(first, last):
-                mask |= live[group, panel]
-            add_to_rows(out, factors, panel * PANEL, mask, first * GROUP, (last - first) * GROUP)
+    for first in range(0, len(lower), GROUPS_PER_BLOCK):
+        last = min(first + GROUPS_PER_BLOCK, len(lower))
+        points = first * GROUP, (last - first) * GROUP
+        for down in range(lower.shape[1]):
+            for across in range(upper.shape[1]):
+                masks = union(lower[first:last, down]), union(upper[first:last, across])
+                add_block(out, factors, (down * PANEL, across * PANEL), masks, points)
 
 
 @compiled
@@ -125,12 +135,13 @@ def add_gradient(
         residual = errors[point, 0] - y[point, 0]
         errors[point, 0] = tape.scale[point] * residual
         loss += errors[point, 0] * residual
-    product(deltas[last], None, (errors, row(weights, OUTPUT_WEIGHTS)), hidden[last], None)
+    product(deltas[last], None, (errors, row(weights, OUTPUT_WEIGHTS)), hidden[last], None, None)
     for layer in range(last, 0, -1):
         below, transposed = hidden[layer - 1], tape.transposes[slot, layer]
         transpose(transposed, matrix(weights, layer))
-        product(deltas[layer - 1], None, (deltas[layer], transposed), below, live[layer])
-        add_square_gradient(matrix(out, layer), (below.T, deltas[layer]), live[layer - 1])
+        lower, upper = live[layer - 1], live[layer]
+        product(deltas[layer - 1], None, (deltas[layer], transposed), below, upper, lower)
+        add_square_gradient(matrix(out, layer), (below.T, deltas[layer]), lower, upper)
     add_thin_gradients(out, x, hidden[last], deltas, errors, tape.ones)
     return loss / 2
 
@@ -152,24 +163,26 @@ def pull_back(v: Floats, weights: Floats, x: Floats, tape: Tape, slot: int) -> N
     d_hidden, d_deltas, d_errors = tape.hidden[-1], tape.deltas[-1], tape.errors[-1]
     live, last = tape.live[slot], len(hidden) - 1
 
-    product(d_hidden[0], v[INPUT_BIAS], (x, row(v, INPUT_WEIGHTS)), hidden[0], None)
+    product(d_hidden[0], v[INPUT_BIAS], (x, row(v, INPUT_WEIGHTS)), hidden[0], None, None)
     for layer in range(1, last + 1):
         factors = d_hidden[layer - 1], matrix(weights, layer), hidden[layer - 1], matrix(v, layer)
-        product(d_hidden[layer], bias(v, layer), factors, hidden[layer], live[layer - 1])
+        lower, upper = live[layer - 1], live[layer]
+        product(d_hidden[layer], bias(v, layer), factors, hidden[layer], lower, upper)
     for point in range(len(x)):
         d_output = dot(d_hidden[last, point], weights[OUTPUT_WEIGHTS]) + v[OUTPUT_BIAS, 0]
         d_output += dot(hidden[last, point], v[OUTPUT_WEIGHTS])
         d_errors[point, 0] = tape.scale[point] * d_output
 
     factors = d_errors, row(weights, OUTPUT_WEIGHTS), errors, row(v, OUTPUT_WEIGHTS)
-    product(d_deltas[last], None, factors, hidden[last], None)
+    product(d_deltas[last], None, factors, hidden[last], None, None)
     for layer in range(last, 0, -1):
         square, transposed = matrix(v, layer), tape.transposes[-1, 0]
         transpose(transposed, square)
         factors = d_deltas[layer], tape.transposes[slot, layer], deltas[layer], transposed
-        product(d_deltas[layer - 1], None, factors, hidden[layer - 1], live[layer])
+        lower, upper = live[layer - 1], live[layer]
+        product(d_deltas[layer - 1], None, factors, hidden[layer - 1], upper, lower)
         factors = hidden[layer - 1].T, d_deltas[layer], d_hidden[layer - 1].T, deltas[layer]
-        add_square_gradient(square, factors, live[layer - 1])
+        add_square_gradient(square, factors, lower, upper)
     add_thin_gradients(v, x, hidden[last], d_deltas, d_errors, tape.ones)
     add_row(v[OUTPUT_WEIGHTS], errors.T[0], d_hidden[last])
 

@@ -5,6 +5,7 @@ gate. Every matrix is float32, with a multiple of PANEL columns and of GROUP row
 runs in the same order at every vector width.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -15,6 +16,7 @@ from numba.extending import intrinsic
 from metabounds.maml.native.vectors import FLOAT, INDEX, Matrix, Vectors, matrices
 
 PANEL = 40
+WINDOWS = 16, 24, 32, PANEL  # the widths of a tile
 GROUP = 4  # neighbouring points that share a mask of live units
 
 
@@ -29,15 +31,12 @@ class Piece(NamedTuple):
 class Tile:
     """Running sums in registers. Each matrix is read at its current corner."""
 
-    def __init__(self, context: Any, builder: ir.IRBuilder, most_rows: int) -> None:
+    def __init__(self, builder: ir.IRBuilder, height: int, width: int, lanes: int) -> None:
         self.builder, self.vectors = builder, Vectors(builder)
-        # 12 registers of AVX-512, or 10 of AVX2, which LLVM splits on narrower machines.
-        wide = "+avx512f" in context.codegen().magic_tuple()[2]
-        self.height, lanes = (most_rows, 16) if wide else (min(most_rows, 2), 8)
         pieces = (
-            Piece(row, column, min(lanes, PANEL - column))
-            for column in range(0, PANEL, lanes)
-            for row in range(self.height)
+            Piece(row, column, min(lanes, width - column))
+            for column in range(0, width, lanes)
+            for row in range(height)
         )
         self.sums = {
             piece: cgutils.alloca_once(builder, ir.VectorType(FLOAT, piece.length))
@@ -72,6 +71,11 @@ class Tile:
             result.store(row, column, self.builder.load(total))
 
 
+def height_and_lanes(context: Any) -> tuple[int, int]:
+    """Up to 12 registers of AVX-512, or 10 of AVX2, which LLVM splits on narrower machines."""
+    return (GROUP, 16) if "+avx512f" in context.codegen().magic_tuple()[2] else (2, 8)
+
+
 def factor_pairs(
     context: Any, builder: ir.IRBuilder, kinds: Any, factors: ir.Value
 ) -> list[tuple[Matrix, Matrix]]:
@@ -80,78 +84,99 @@ def factor_pairs(
 
 
 @intrinsic
-def product(typing: Any, out: Any, start: Any, factors: Any, gate: Any, live: Any) -> Any:
+def product(
+    typing: Any, out: Any, start: Any, factors: Any, gate: Any, live_in: Any, live_out: Any
+) -> Any:
     """out = gate(start + A @ B + C @ D + ...), for `factors` = (A, B, C, D, ...).
 
     `start` is None, a bias row or `out` itself. `gate` is None, True for a ReLU, or a matrix
-    of activations, whose zeros switch entries off. `live` is None, or masks of the shape
-    (groups, panels), outside which the left factors are zero.
+    of activations, whose zeros switch entries off. The last two are None, or masks of the shape
+    (groups, panels): the left factors are zero outside `live_in`, and the gate outside `live_out`.
     """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
-        vectors, tile = Vectors(builder), Tile(context, builder, 1 if out.ndim == 1 else GROUP)
+        vectors, (height, lanes) = Vectors(builder), height_and_lanes(context)
+        height = 1 if out.ndim == 1 else height
         pairs = factor_pairs(context, builder, factors, values[2])
-        result = Matrix(context, builder, out, values[0])
-        initial, activations, masks = (
+        result, initial, _, activations, masks_in, masks_out = (
             Matrix(context, builder, kind, value) if isinstance(kind, types.Array) else None
-            for kind, value in [(start, values[1]), (gate, values[3]), (live, values[4])]
+            for kind, value in zip(signature.args, values, strict=True)
         )
+        assert result
 
-        def accumulate(inner: ir.Value) -> None:
-            for left, right in pairs:
-                left.move_to(top, inner)
-                right.move_to(inner, edge)
-                tile.accumulate(left, right)
+        def mask(masks: Matrix, panel: ir.Value) -> ir.Value:
+            masks.move_to(builder.udiv(top, INDEX(GROUP)), panel)
+            return builder.load(masks.corner)
 
-        with (
-            vectors.loop(result.columns, PANEL) as edge,
-            vectors.loop(result.rows, tile.height) as top,
-        ):
-            for matrix in filter(None, (result, initial, activations)):
-                matrix.move_to(top, edge)
-            tile.begin(initial)
-            if masks:
-                with vectors.loop(masks.columns) as panel:
-                    masks.move_to(builder.udiv(top, INDEX(GROUP)), panel)
-                    with vectors.set_bits(builder.load(masks.corner)) as (unit,):
-                        accumulate(builder.add(builder.mul(panel, INDEX(PANEL)), unit))
+        def terms() -> Iterator[ir.Value]:
+            if masks_in:
+                with (
+                    vectors.loop(masks_in.columns) as panel,
+                    vectors.set_bits(mask(masks_in, panel)) as (unit,),
+                ):
+                    yield builder.add(builder.mul(panel, INDEX(PANEL)), unit)
             else:
                 with vectors.loop(pairs[0][0].columns) as inner:
-                    accumulate(inner)
+                    yield inner
+
+        def fill(first: ir.Value, width: int) -> None:
+            tile = Tile(builder, height, width, lanes)
+            for matrix in filter(None, (result, initial, activations)):
+                matrix.move_to(top, first)
+            tile.begin(initial)
+            for inner in terms():
+                for left, right in pairs:
+                    left.move_to(top, inner)
+                    right.move_to(inner, first)
+                    tile.accumulate(left, right)
             if gate != types.none:
                 tile.switch_off(activations)
             tile.write(result)
 
-    return types.none(out, start, factors, gate, live), emit
+        with vectors.loop(result.columns, PANEL) as edge, vectors.loop(result.rows, height) as top:
+            if masks_out:
+                zeros = Tile(builder, height, PANEL, lanes)
+                zeros.begin(None)
+                result.move_to(top, edge)
+                zeros.write(result)
+                wanted = mask(masks_out, builder.udiv(edge, INDEX(PANEL)))
+                for first, width in vectors.windows(wanted, WINDOWS):
+                    fill(builder.add(edge, first), width)
+            else:
+                fill(edge, PANEL)
+
+    return types.none(out, start, factors, gate, live_in, live_out), emit
 
 
 @intrinsic
-def add_to_rows(
-    typing: Any, out: Any, factors: Any, top: Any, mask: Any, first: Any, count: Any
-) -> Any:
-    """out += A @ B + C @ D + ..., in those rows from `top` on that `mask` names.
+def add_block(typing: Any, out: Any, factors: Any, corner: Any, masks: Any, terms: Any) -> Any:
+    """out += A @ B + C @ D + ..., in the square panel at `corner`.
 
-    The sums run over `count` columns of the left factors, from `first` on.
+    Outside the rows and the columns that the two `masks` name, the sum is zero. It runs over the
+    columns of the left factors that `terms` = (first, count) gives.
     """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
-        vectors, tile = Vectors(builder), Tile(context, builder, GROUP)
+        vectors, (height, lanes) = Vectors(builder), height_and_lanes(context)
         pairs = factor_pairs(context, builder, factors, values[1])
         result = Matrix(context, builder, out, values[0])
-        with (
-            vectors.loop(result.columns, PANEL) as edge,
-            vectors.set_bits(values[3], tile.height) as rows,  # a repeated row is written twice
-        ):
-            result.picked_rows = rows
-            result.move_to(values[2], edge)
-            tile.begin(result)
-            with vectors.loop(values[5]) as offset:
-                inner = builder.add(values[4], offset)
-                for left, right in pairs:
-                    left.picked_rows = rows
-                    left.move_to(values[2], inner)
-                    right.move_to(inner, edge)
-                    tile.accumulate(left, right)
-            tile.write(result)
+        (top, edge), (live_rows, live_columns), (first_term, count) = (
+            cgutils.unpack_tuple(builder, pair) for pair in values[2:]
+        )
+        for offset, width in vectors.windows(live_columns, WINDOWS):
+            tile, first = Tile(builder, height, width, lanes), builder.add(edge, offset)
+            with vectors.set_bits(live_rows, height) as rows:  # a repeated row is written twice
+                result.picked_rows = rows
+                result.move_to(top, first)
+                tile.begin(result)
+                with vectors.loop(count) as term:
+                    inner = builder.add(first_term, term)
+                    for left, right in pairs:
+                        left.picked_rows = rows
+                        left.move_to(top, inner)
+                        right.move_to(inner, first)
+                        tile.accumulate(left, right)
+                tile.write(result)
 
-    return types.none(out, factors, types.intp, types.int64, types.intp, types.intp), emit
+    pair = types.UniTuple(types.int64, 2)
+    return types.none(out, factors, pair, pair, pair), emit

@@ -1,7 +1,8 @@
 """Loops, vector instructions and array addressing in LLVM's intermediate language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from llvmlite import ir
@@ -40,6 +41,18 @@ class Vectors:
         yield positions
         builder.branch(test)
         builder.position_at_end(end)
+
+    def windows(self, mask: ir.Value, widths: Sequence[int]) -> Iterator[tuple[ir.Value, int]]:
+        """Branch to the least of `widths` that spans a mask's ones. Yield its start, and itself."""
+        builder = self.builder
+        first = builder.cttz(mask, cgutils.false_bit)
+        span = builder.sub(builder.sub(INDEX(64), builder.ctlz(mask, cgutils.false_bit)), first)
+        for narrower, width in pairwise([-64 - 1, *widths]):  # an empty mask spans -64
+            fits = builder.icmp_signed("<=", span, INDEX(width))
+            is_needed = builder.icmp_signed(">", span, INDEX(narrower))
+            with builder.if_then(builder.and_(fits, is_needed)):
+                latest = INDEX(widths[-1] - width)
+                yield builder.select(builder.icmp_signed("<", first, latest), first, latest), width
 
     def shuffle(self, first: ir.Value, second: ir.Value, lanes: list[int]) -> ir.Value:
         mask = ir.Constant(ir.VectorType(LANE, len(lanes)), lanes)

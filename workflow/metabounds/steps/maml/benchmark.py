@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import cycle
 from statistics import median
 
 import numpy as np
@@ -12,14 +13,15 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from metabounds.maml.cost import flops_per_task
-from metabounds.maml.engine import InnerLoop, create_engine
+from metabounds.maml.engine import Engine, InnerLoop, create_engine
 from metabounds.maml.network import Network
-from metabounds.maml.sinusoids import TaskFamily
+from metabounds.maml.sinusoids import Floats, Points, TaskFamily
 from metabounds.steps.job import Job
 from metabounds.steps.tables import write_table
 from metabounds.streams import stream
 
 SGEMM_SIZE = 2048
+BATCHES = 64  # on a single one, the processor would learn the kernel's branches
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +32,16 @@ def seconds_per_call(function: Callable[[], object], least_seconds: float) -> fl
         function()
         calls += 1
     return elapsed / calls
+
+
+def draw_batch(family: TaskFamily, size: int, n: int, rng: np.random.Generator) -> list[Points]:
+    tasks = family.draw_tasks(size, rng)
+    parts = (family.draw_points(tasks, n, rng) for _ in ("support", "query"))
+    return [Points(x[None], y[None]) for x, y in parts]
+
+
+def step(engine: Engine, weights: Floats, batches: Iterator[list[Points]]) -> None:
+    engine.meta_gradient(weights, *next(batches))
 
 
 def run(job: Job) -> None:
@@ -44,12 +56,10 @@ def run(job: Job) -> None:
         ("torch", 0): partial(torch.matmul, tensor, tensor),
     }
     for n in settings["source_points"]:
-        tasks = family.draw_tasks(settings["batch"], rng)
-        points = [family.draw_points(tasks, n, rng) for _ in ("support", "query")]
-        support, query = (part._replace(x=part.x[None], y=part.y[None]) for part in points)
+        batches = [draw_batch(family, settings["batch"], n, rng) for _ in range(BATCHES)]
         for name in settings["engines"]:
             engine = create_engine(name, network, inner)
-            turns[name, n] = partial(engine.meta_gradient, weights, support, query)
+            turns[name, n] = partial(step, engine, weights, cycle(batches))
 
     torch.set_num_threads(1)
     rounds = []
