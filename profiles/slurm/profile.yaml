@@ -12,6 +12,7 @@ default-resources:
 executor: slurm
 jobs: 100
 retries: 2  # each with more memory and time
+show-failed-logs: true  # a job's own terminal is on another machine
 latency-wait: 60
 slurm-status-command: squeue  # needs no accounting database
 

@@ -43,13 +43,23 @@ slurmctld -D >slurmctld.log 2>&1 &
 slurmd -D >slurmd.log 2>&1 &
 timeout 60 srun true || { cat slurmctld.log slurmd.log && exit 1; }
 
-build() { snakemake figures/figure3.pdf preview --snakefile "$root/Snakefile" --quiet rules "$@"; }
-build --directory local
-build --directory cluster --workflow-profile slurm \
-    --slurm-no-account --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
+ln -s "$VIRTUAL_ENV" env # Snakemake's jobs need a Python without a space in its path
+build() { "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@"; }
+submit() {
+    build "$@" --directory cluster --workflow-profile slurm --slurm-no-account \
+        --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 >terminal 2>&1
+}
+build figures/figure3.pdf preview --directory local --quiet rules
+submit figures/figure3.pdf preview || { cat terminal && exit 1; }
 for table in figure3.csv preview/figure4.csv; do
     cmp {local,cluster}/results/tables/$table
 done
 jobs=$(squeue --noheader --states=completed | wc -l)
 [ "$jobs" -ge 9 ] # the probe, six trainings, and at least two groups
+
+# A job that fails on the cluster shows its cause where Snakemake was started.
+model=results/maml/preview/models/n20/runs1-1.npz
+truncate --size 100 "cluster/${model/models/training_tasks}"
+if submit $model --force --retries 0; then exit 1; fi
+grep "is damaged" terminal || { cat terminal && exit 1; }
 echo "Slurm ran $jobs jobs, and its tables equal the local ones."

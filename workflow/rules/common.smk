@@ -1,3 +1,4 @@
+import shlex
 import sys
 from pathlib import Path
 
@@ -24,6 +25,10 @@ if workflow.is_main_process and workflow.modifier.is_main_snakefile():
 
 CAPTIONS = ROOT / "workflow" / "report"
 LAUNCH = launcher(workflow)
+SPACE_IN_PYTHON = (
+    f"Snakemake cannot start cluster jobs with {sys.executable}, whose path has a space. "
+    f"Run: ln -s {shlex.quote(sys.prefix)} LINK, then: LINK/bin/python -m snakemake ..."
+)
 ALL_CORES = 1024  # Snakemake lowers this to what there is, so that a timing runs alone
 datasets = DatasetBranch(settings)
 linear = LinearBranch(settings)
@@ -49,5 +54,7 @@ report: str(CAPTIONS / "overview.rst")
 
 
 onstart:
+    if workflow.non_local_exec and " " in sys.executable:
+        sys.exit(SPACE_IN_PYTHON)
     if notice := maml.notice(workflow):
         logger.warning(notice)
