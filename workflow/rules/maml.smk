@@ -12,6 +12,7 @@ rule sample_training_tasks:
         "results/maml/{experiment}/training_tasks/n{n}/runs{block}.npz",
     log:
         "results/logs/sample_training_tasks/{experiment}/n{n}_runs{block}.log",
+    priority: 1
     localrule: True
     conda:
         ENVIRONMENT
@@ -48,6 +49,7 @@ rule meta_train:
         "results/logs/meta_train/{experiment}/n{n}_runs{block}.log",
     benchmark:
         "results/benchmarks/meta_train/{experiment}/n{n}_runs{block}.tsv"
+    priority: 1  # trainings go first, so that short jobs fill the wait for the last one
     conda:
         ENVIRONMENT
     threads: 1

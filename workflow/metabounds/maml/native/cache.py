@@ -7,7 +7,14 @@ from typing import Any
 
 import numba
 from filelock import FileLock
+from numba.core.caching import FunctionCache
 from platformdirs import user_cache_path
+
+
+class LeanCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that its compiler needs, which is half of a job's start-up.
+        return self._load_overload(signature, context)
 
 
 def cached(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,7 +35,7 @@ def load(dispatcher: Any, signature: tuple[Any, ...]) -> None:
     folder = user_cache_path("metabounds") / f"kernel-{hashlib.sha256(sources).hexdigest()[:16]}"
     config: Any = numba.config
     usual_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-    dispatcher.enable_caching()
+    dispatcher._cache = LeanCache(dispatcher.py_func)
     config.CACHE_DIR = usual_folder
     with FileLock(folder / "lock"):
         dispatcher.compile(signature)
