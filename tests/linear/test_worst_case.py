@@ -35,3 +35,15 @@ def test_the_bracket_holds_a_grid_search(seed, tasks, rank):
     bracket = worst_bias(maps)
     assert bracket.lower <= 1.01 * searched
     assert searched <= bracket.upper * (1 + 1e-12) <= np.pi / 2 * bracket.lower
+
+
+@pytest.mark.parametrize("seed", [7, 13, 22])
+def test_an_open_bracket_does_not_depend_on_rounding(seed):
+    rng = np.random.default_rng(seed)
+    designs = rng.normal(size=(10, 40, 4)), rng.normal(size=(2, 4))
+    model, ends = HierarchicalModel(0.1, 0.1, 1.0), []
+    for _ in range(8):
+        nudged = (design * (1 + 1e-15 * rng.normal(size=design.shape)) for design in designs)
+        bracket = model.worst_case_risk(*nudged, radius=1)
+        ends.append([bracket.lower, bracket.upper])
+    assert np.ptp(ends, axis=0).max() < 1e-11

@@ -47,8 +47,9 @@ def worst_bias(maps: Array) -> Bracket:
     # With a whole matrix in place of u the problem is concave, and its weights are the best.
     relaxed, upper = climb(squares, np.eye(dimension) / np.sqrt(dimension))
     axes, sizes, _ = np.linalg.svd(relaxed)
+    leading = axes.T[sizes > 1e-6][:3]  # the other axes are rounding noise, which varies by CPU
     lower = 0.0
-    for start in [*axes.T[:3], axes @ sizes / np.linalg.norm(sizes)]:
+    for start in [*leading, axes @ sizes / np.linalg.norm(sizes)]:
         direction, other_upper = climb(squares, start[:, None])
         lower = max(lower, float(np.linalg.norm(maps.mT @ direction, axis=1).sum() ** 2))
         upper = max(min(upper, other_upper), lower)
