@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Build Figure 3 and the MAML preview through the Slurm profile, and compare with a local run.
+# slurm.sh [KEY=VALUE...]  builds Figure 3 and the MAML preview through the Slurm profile, and
+# compares them with a local run. The arguments change the config of both.
 # It needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 # The cluster has its own network, mounts and processes, so all of it ends with this script.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 if [ "${1:-}" != --inside ]; then
     scratch=$(mktemp -d)
-    unshare --net --mount --pid --fork --kill-child --mount-proc bash "$0" --inside "$scratch" &
+    unshare --net --mount --pid --fork --kill-child --mount-proc bash "$0" --inside "$scratch" "$@" &
     trap 'kill -KILL $! 2>/dev/null || true; rm -rf "$scratch"' EXIT
     wait $!
     exit
 fi
 cd "$2"
+settings=("${@:3}")
 export XDG_CACHE_HOME=$PWD/cache
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo # without a second address, name look-up fails
@@ -44,7 +46,9 @@ slurmd -D >slurmd.log 2>&1 &
 timeout 60 srun true || { cat slurmctld.log slurmd.log && exit 1; }
 
 ln -s "$VIRTUAL_ENV" env # Snakemake's jobs need a Python without a space in its path
-build() { "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@"; }
+build() {
+    "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@" --config "${settings[@]}"
+}
 submit() {
     build "$@" --directory cluster --workflow-profile slurm --slurm-no-account \
         --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 >terminal 2>&1

@@ -4,8 +4,11 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-python -m build --outdir "$scratch/dist" "$root" >/dev/null
-python -m venv "$scratch/an env"
+builder=$scratch/builder/bin/python
+"${PYTHON:-python3}" -m venv "$scratch/builder"
+"$builder" -m pip install --quiet --constraint "$root/envs/requirements-all.txt" build
+"$builder" -m build --outdir "$scratch/dist" "$root" >/dev/null
+"$builder" -m venv "$scratch/an env"
 export PATH="$scratch/an env/bin:$PATH"
 python -m pip install --quiet --constraint "$root/envs/requirements.txt" "$scratch"/dist/*.whl
 
