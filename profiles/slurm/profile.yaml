@@ -16,8 +16,8 @@ show-failed-logs: true  # a job's own terminal is on another machine
 latency-wait: 60
 slurm-status-command: squeue  # needs no accounting database
 
-# Jobs of a few seconds share a Slurm job, two at a time. Still shorter ones run locally.
-cores: 2
+# Jobs of a few seconds share a Slurm job. Still shorter ones run locally.
+cores: 1  # for each Slurm job: the plugin runs a group's members one after another
 local-cores: 2
 groups: {evaluate: scores, exact_risk: risks, monte_carlo_risk: risks}
 group-components: {scores: 12, risks: 10}

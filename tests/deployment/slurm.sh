@@ -60,6 +60,7 @@ for table in figure3.csv preview/figure4.csv; do
 done
 jobs=$(squeue --noheader --states=completed | wc -l)
 [ "$jobs" -ge 9 ] # the probe, six trainings, and at least two groups
+[ "$(squeue --noheader --states=completed --format=%C | sort -u)" = 1 ] # none holds an idle CPU
 
 # A job that fails on the cluster shows its cause where Snakemake was started.
 model=results/maml/preview/models/n20/runs1-1.npz
