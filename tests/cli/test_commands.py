@@ -6,7 +6,7 @@ from tasks.examples import ROLES, simulated
 
 from metabounds import cli, tasks
 from metabounds.plots.dataset import draw
-from metabounds.tasks.prediction import fitted_values
+from metabounds.tasks.prediction.new_tasks import fitted_values
 
 FIT = "fit", "data.csv", "--task", "task", "--response", "y", "--features", "x1"
 

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from tasks.examples import ROLES, covariance, design, ragged, real, simulated
 
 from metabounds.tasks import DataWarning, FittedModel, fit, predict
-from metabounds.tasks.likelihood import Likelihood
+from metabounds.tasks.fitting.likelihood import Likelihood
 
 FACTORS = {
     "full": lambda a, b, c: np.array([[a, 0], [c, b]]),

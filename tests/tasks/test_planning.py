@@ -6,7 +6,7 @@ import pytest
 from tasks.examples import POPULATION, ROLES, simulated
 
 from metabounds.tasks import fit, forecast, plan, predict
-from metabounds.tasks.forecasting import Forecast
+from metabounds.tasks.planning.forecasting import Forecast
 
 COSTS = {"task_cost": 6, "point_cost": 1, "shot_cost": 9}
 

@@ -6,8 +6,8 @@ from tasks.examples import ROLES, covariance, design, ragged, simulated
 
 from metabounds import HierarchicalModel
 from metabounds.tasks import DataWarning, fit, predict
-from metabounds.tasks.adaptation import Adaptation
-from metabounds.tasks.prediction import fitted_values
+from metabounds.tasks.prediction.adaptation import Adaptation
+from metabounds.tasks.prediction.new_tasks import fitted_values
 
 
 def kriging(model, known, asked):

@@ -30,7 +30,7 @@ def fit(
     """Learn what many small related regressions have in common, and how they differ."""
     from metabounds import tasks
     from metabounds.tasks.dataset import Columns
-    from metabounds.tasks.prediction import fitted_values
+    from metabounds.tasks.prediction.new_tasks import fitted_values
 
     options.check_outputs([data], output, plot=plot)
     columns = Columns.of(task, response, options.split(features), options.split(shared))

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.linear.compression import CompressedTasks
-from metabounds.tasks.names import as_text, find_column, listed, tidy
-from metabounds.tasks.numerals import to_numbers
+from metabounds.tasks.files.names import as_text, find_column, listed, tidy
+from metabounds.tasks.files.numerals import to_numbers
 
 INTERCEPT = "intercept"
 MOST_ROWS, MOST_FEATURES, MOST_SHARED = 5_000_000, 9, 30

@@ -12,7 +12,7 @@ from metabounds.arguments import Array
 from metabounds.tasks.dataset import Columns
 from metabounds.tasks.files.model_file import Method, ModelFile, read_model_file
 from metabounds.tasks.files.writing import saving
-from metabounds.tasks.structures import Covariance
+from metabounds.tasks.fitting.structures import Covariance
 
 PLAIN_FIELDS = (
     *("covariance", "method", "tasks", "rows", "dropped_rows"),

@@ -11,8 +11,8 @@ from metabounds import tasks
 from metabounds.steps.job import Job
 from metabounds.steps.tables import write_table
 from metabounds.streams import stream
-from metabounds.tasks.adaptation import Adaptation
-from metabounds.tasks.forecasting import Forecast
+from metabounds.tasks.planning.forecasting import Forecast
+from metabounds.tasks.prediction.adaptation import Adaptation
 from metabounds.tasks.simulation import Population
 
 POPULATION = Population(np.array([[1.0, 0], [0.2, 0.7]]))

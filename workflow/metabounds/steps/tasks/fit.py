@@ -5,7 +5,7 @@ from metabounds.steps.job import Job
 from metabounds.steps.tasks.table import read
 from metabounds.tasks.files.writing import write_user_table
 from metabounds.tasks.model import coefficient_table
-from metabounds.tasks.prediction import fitted_values
+from metabounds.tasks.prediction.new_tasks import fitted_values
 
 
 def run(job: Job) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from metabounds.tasks.dataset import Columns
-from metabounds.tasks.structures import Covariance
+from metabounds.tasks.fitting.structures import Covariance
 
 Method = Literal["reml", "ml"]
 Matrix = Annotated[list[list[float]], Field(min_length=1)]

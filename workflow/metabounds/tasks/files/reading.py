@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 from metabounds.progress import track
+from metabounds.tasks.files.names import find_column, has_column, key, listed, tidy
+from metabounds.tasks.files.numerals import DecimalMark, decimal_mark, to_numbers
 from metabounds.tasks.files.sheets import Sheet, sheets
-from metabounds.tasks.names import find_column, has_column, key, listed, tidy
-from metabounds.tasks.numerals import DecimalMark, decimal_mark, to_numbers
 
 HEADER_WITHIN, CHUNK = 50, 20_000
 

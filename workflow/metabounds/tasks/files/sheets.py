@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from metabounds.tasks.dataset import MOST_ROWS
-from metabounds.tasks.names import as_text, listed
-from metabounds.tasks.numerals import DecimalMark
+from metabounds.tasks.files.names import as_text, listed
+from metabounds.tasks.files.numerals import DecimalMark
 
 MOST_BYTES, MOST_WORKBOOK_BYTES = 1_000_000_000, 200_000_000
 WORKBOOKS = {".xlsx", ".xlsm"}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metabounds.tasks.adaptation import Adaptation, checked_level
 from metabounds.tasks.dataset import Dataset, column, warn
-from metabounds.tasks.fitting import read_dataset
+from metabounds.tasks.files.names import as_text, has_column, listed
+from metabounds.tasks.fitting.estimation import read_dataset
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.names import as_text, has_column, listed
+from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
 
 FALSE_ALARM_RATE = 0.01  # over all tasks of a call together
 UNNAMED = "new task"

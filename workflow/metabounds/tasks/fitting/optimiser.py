@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 
 from metabounds.arguments import Array
 from metabounds.progress import track
-from metabounds.tasks.likelihood import Evaluation, Likelihood
-from metabounds.tasks.structures import Chart, Covariance, chart, starts
+from metabounds.tasks.fitting.likelihood import Evaluation, Likelihood
+from metabounds.tasks.fitting.structures import Coordinates, Covariance, chart, starts
 
 FEW_TASKS_PER_COEFFICIENT, MANY_TASKS = 30, 20_000
 MOST_ROUNDS, SETTLED = 40, 1e-6
@@ -24,7 +24,7 @@ class Optimum(NamedTuple):
     singular: bool
 
 
-def descend(likelihood: Likelihood, local: Chart, level: float) -> Array:
+def descend(likelihood: Likelihood, local: Coordinates, level: float) -> Array:
     def objective(steps: Array) -> tuple[float, Array]:
         found = likelihood(local.factor(FIRST_STEP * steps))
         return found.deviance - level, FIRST_STEP * np.sum(

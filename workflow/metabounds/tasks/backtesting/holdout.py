@@ -8,14 +8,14 @@ import pandas as pd
 
 from metabounds.arguments import Array, count
 from metabounds.progress import track
-from metabounds.tasks.adaptation import Adaptation, checked_level
+from metabounds.tasks.backtesting.findings import findings, summarise
 from metabounds.tasks.dataset import Codes, Columns, Dataset, column, warn
 from metabounds.tasks.files.model_file import Method
-from metabounds.tasks.findings import findings, summarise
-from metabounds.tasks.fitting import fit_dataset, read_dataset
+from metabounds.tasks.files.names import listed
+from metabounds.tasks.fitting.estimation import fit_dataset, read_dataset
+from metabounds.tasks.fitting.structures import Covariance
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.names import listed
-from metabounds.tasks.structures import Covariance
+from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
 
 MOST_TASKS_ALONE, FOLDS = 100, 10
 MOST_REPEATS, ROWS_TO_SCORE = 20, 100_000

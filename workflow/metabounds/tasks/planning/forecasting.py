@@ -18,8 +18,8 @@ import numpy as np
 
 from metabounds.arguments import Array
 from metabounds.linear.posterior import NovelFit, square_factor
+from metabounds.tasks.fitting.structures import variance_directions
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.structures import variance_directions
 
 LARGEST_SIZE = 10_000
 # Sizes in between are interpolated, in the logarithms.

@@ -13,7 +13,7 @@ from metabounds.arguments import Array
 Covariance = Literal["full", "diagonal", "isotropic"]
 
 
-class Chart(NamedTuple):
+class Coordinates(NamedTuple):
     """Coordinates around a factor. A weight near 1 means that tasks differ far beyond noise."""
 
     basis: Array
@@ -28,7 +28,7 @@ def fixed_basis(covariance: Covariance, axes: Array) -> Array:
     return axes[None] if covariance == "isotropic" else axes * np.eye(len(axes))[:, None]
 
 
-def chart(covariance: Covariance, axes: Array, factor: Array, information: Array) -> Chart:
+def chart(covariance: Covariance, axes: Array, factor: Array, information: Array) -> Coordinates:
     """Scale the coordinates by the data's information, so that the deviance is nearly round."""
     if covariance == "full":
         values, vectors = np.linalg.eigh(information)
@@ -36,11 +36,11 @@ def chart(covariance: Covariance, axes: Array, factor: Array, information: Array
         rotation, sizes, _ = np.linalg.svd((vectors * scales).T @ factor)
         directions, (rows, columns) = (vectors / scales) @ rotation, np.tril_indices(len(axes))
         basis = directions.T[rows, :, None] * np.eye(len(axes))[columns, None]
-        return Chart(basis, np.diag(sizes)[rows, columns], 1.0 * (rows == columns))
+        return Coordinates(basis, np.diag(sizes)[rows, columns], 1.0 * (rows == columns))
     basis = fixed_basis(covariance, axes)
     basis = basis / np.sqrt(np.sum(basis * (information @ basis), axis=(1, 2), keepdims=True))
     weights = np.abs(np.sum(basis * (information @ factor), axis=(1, 2)))
-    return Chart(basis, weights, np.ones(len(basis)))
+    return Coordinates(basis, weights, np.ones(len(basis)))
 
 
 def variance_directions(covariance: Covariance, axes: Array) -> Array:

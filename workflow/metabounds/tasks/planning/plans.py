@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from metabounds.arguments import count, non_negative, positive
-from metabounds.tasks import advice
-from metabounds.tasks.forecasting import LARGEST_SIZE, Forecast
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.search import Costs, Study, best_within, cheapest_for, fewest_tasks
+from metabounds.tasks.planning import advice
+from metabounds.tasks.planning.forecasting import LARGEST_SIZE, Forecast
+from metabounds.tasks.planning.search import Costs, Study, best_within, cheapest_for, fewest_tasks
 
 SHOWN_SHOTS = (0, 1, 2, 3, 5, 10, 20, 50, 100)
 

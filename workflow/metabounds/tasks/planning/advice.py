@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from metabounds.tasks.forecasting import LARGEST_SIZE, Forecast
-from metabounds.tasks.search import CANDIDATES, Study
+from metabounds.tasks.planning.forecasting import LARGEST_SIZE, Forecast
+from metabounds.tasks.planning.search import CANDIDATES, Study
 
 FEW_TASKS = 20
 

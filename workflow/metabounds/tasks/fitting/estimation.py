@@ -10,10 +10,10 @@ from threadpoolctl import ThreadpoolController
 from metabounds.arguments import Array
 from metabounds.tasks.dataset import Codes, Columns, Dataset, column, compress
 from metabounds.tasks.files.model_file import Method
-from metabounds.tasks.likelihood import Likelihood
+from metabounds.tasks.fitting.likelihood import Likelihood
+from metabounds.tasks.fitting.optimiser import optimise
+from metabounds.tasks.fitting.structures import Covariance, variance_directions
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.optimiser import optimise
-from metabounds.tasks.structures import Covariance, variance_directions
 
 DEPENDENT = 1e-9  # the share of a column's spread that earlier columns must leave unexplained
 SAMPLED_TASKS, SAMPLED_ROWS = 200, 50

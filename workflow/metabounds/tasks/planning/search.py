@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metabounds.tasks.forecasting import LARGEST_SIZE, Forecast
 from metabounds.tasks.model import FittedModel
+from metabounds.tasks.planning.forecasting import LARGEST_SIZE, Forecast
 
 MOST_TASKS = 10**7
 # Every size up to 100, then steps of 2%.

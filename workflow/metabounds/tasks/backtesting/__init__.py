@@ -1,0 +1,1 @@
+"""The error on tasks that are left out."""

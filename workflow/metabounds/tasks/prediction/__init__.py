@@ -1,0 +1,1 @@
+"""From a fitted model and a few rows to predictions with intervals."""
