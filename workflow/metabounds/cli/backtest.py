@@ -6,6 +6,7 @@ from typer import Option
 
 from metabounds.cli import options
 from metabounds.cli.output import JsonFlag, draw_file, print_json, print_table, print_text, records
+from metabounds.tasks.spec import ModelSpec
 
 TITLES = {
     "rmse": "error",
@@ -20,14 +21,10 @@ def with_error(value: float, error: float) -> str:
     return f"{value:.4g} ± {float(f'{error:.2g}'):g}" if value >= 0 else ""
 
 
+@options.model_flags
 def backtest(
     data: options.Data,
-    task: options.Task,
-    response: options.Response,
-    features: options.Features = None,
-    shared: options.Shared = None,
-    covariance: options.Covariance = "full",
-    method: options.Method = "reml",
+    spec: ModelSpec,
     shots: Annotated[
         list[str] | None, Option(metavar="0,2,5", help="Values of k. The default suits the data.")
     ] = None,
@@ -51,8 +48,8 @@ def backtest(
     options.check_outputs([data], output, plot=plot)
     if not all(map(str.isdecimal, options.split(shots))):
         raise ValueError("--shots takes whole numbers, such as 0,2,5.")
-    columns = Columns.of(task, response, options.split(features), options.split(shared))
-    text = [task, order] if order else [task]
+    columns = Columns.of(spec)
+    text = [spec.task, order] if order else [spec.task]
     result = tasks.backtest(
         tasks.read_table(
             data,
@@ -62,9 +59,7 @@ def backtest(
             decimal=decimal,
             sheet=sheet,
         ),
-        **vars(columns),
-        covariance=covariance,
-        method=method,
+        **spec.keywords(),
         shots=list(map(int, options.split(shots))) or None,
         order=order,
         level=level,

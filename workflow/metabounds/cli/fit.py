@@ -7,19 +7,16 @@ from typer import Option
 
 from metabounds.cli import options
 from metabounds.cli.output import JsonFlag, draw_file, print_frame, print_json, print_text
+from metabounds.tasks.spec import ModelSpec
 
 if TYPE_CHECKING:
     from metabounds.tasks import FittedModel
 
 
+@options.model_flags
 def fit(
     data: options.Data,
-    task: options.Task,
-    response: options.Response,
-    features: options.Features = None,
-    shared: options.Shared = None,
-    covariance: options.Covariance = "full",
-    method: options.Method = "reml",
+    spec: ModelSpec,
     output: Annotated[Path | None, Option(metavar="MODEL.json", help="Save the model.")] = None,
     plot: options.Plot = None,
     as_json: JsonFlag = False,
@@ -33,11 +30,16 @@ def fit(
     from metabounds.tasks.prediction.new_tasks import fitted_values
 
     options.check_outputs([data], output, plot=plot)
-    columns = Columns.of(task, response, options.split(features), options.split(shared))
+    columns = Columns.of(spec)
     table = tasks.read_table(
-        data, numbers=columns.numbers, text=[task], encoding=encoding, decimal=decimal, sheet=sheet
+        data,
+        numbers=columns.numbers,
+        text=[spec.task],
+        encoding=encoding,
+        decimal=decimal,
+        sheet=sheet,
     )
-    model = tasks.fit(table, **vars(columns), covariance=covariance, method=method)
+    model = tasks.fit(table, **spec.keywords())
     if output:
         model.save(output)
     if plot:

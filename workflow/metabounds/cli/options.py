@@ -1,30 +1,22 @@
 """The flags that several commands share."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+from pydantic.fields import FieldInfo
 from typer import Argument, Option
+
+from metabounds.tasks.spec import ModelSpec, keyword, spread_spec
 
 READING = "Reading files"
 PICTURES = ".pdf", ".png", ".svg"
+METAVARS = {"task": "COL", "response": "COL", "features": "A,B", "shared": "C,D"}
 
 Data = Annotated[Path, Argument(help="A CSV, TSV or xlsx file with one row for each observation.")]
 ModelPath = Annotated[Path, Argument(help="A file written by `metabounds fit --output`.")]
-Task = Annotated[str, Option(metavar="COL", help="The column that names the task.")]
-Response = Annotated[str, Option(metavar="COL", help="The column to predict.")]
-Features = Annotated[
-    list[str] | None, Option(metavar="A,B", help="Columns whose coefficients vary by task.")
-]
-Shared = Annotated[
-    list[str] | None, Option(metavar="C,D", help="Columns with one coefficient for all tasks.")
-]
-Covariance = Annotated[
-    Literal["full", "diagonal", "isotropic"],
-    Option(help="How coefficients vary together. Isotropic is the paper's model."),
-]
-Method = Annotated[Literal["reml", "ml"], Option(help="Restricted or plain maximum likelihood.")]
 Level = Annotated[float, Option(help="The share of outcomes that an interval should cover.")]
 TableOutput = Annotated[
     Path | None, Option(metavar="FILE", help="Write the table as CSV, TSV or xlsx.")
@@ -46,6 +38,23 @@ def split(lists: Sequence[str] | None) -> list[str]:
     """Split at commas. Double quotes protect a comma inside a name."""
     rows = csv.reader((text.replace("\n", " ") for text in lists or []), skipinitialspace=True)
     return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def flag(name: str, field: FieldInfo) -> Parameter:
+    option = Option(help=field.description, metavar=METAVARS.get(name))
+    plain = keyword(name, field)
+    if field.default == []:
+        return plain.replace(annotation=Annotated[list[str] | None, option], default=None)
+    return plain.replace(annotation=Annotated[field.annotation, option])
+
+
+def spec_of_flags(features: list[str] | None, shared: list[str] | None, **rest: Any) -> ModelSpec:
+    return ModelSpec.of(features=split(features), shared=split(shared), **rest)
+
+
+def model_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command one flag for each field of its `spec`."""
+    return spread_spec(command, flag, spec_of_flags)
 
 
 def check_outputs(inputs: Sequence[Path | None], *outputs: Path | None, plot: Path | None) -> None:

@@ -13,10 +13,10 @@ from metabounds.arguments import Array
 from metabounds.linear.compression import CompressedTasks
 from metabounds.tasks.files.names import as_text, find_column, listed, tidy
 from metabounds.tasks.files.numerals import to_numbers
+from metabounds.tasks.spec import ModelSpec
 
 INTERCEPT = "intercept"
-MOST_ROWS, MOST_FEATURES, MOST_SHARED = 5_000_000, 9, 30
-MOST_CELLS = 50_000_000
+MOST_ROWS, MOST_CELLS = 5_000_000, 50_000_000
 
 Codes = NDArray[np.intp]
 
@@ -39,19 +39,11 @@ class Columns:
     shared: tuple[str, ...]
 
     @classmethod
-    def of(cls, task: str, response: str, features: Sequence[str], shared: Sequence[str]) -> Self:
-        groups = (
-            [names] if isinstance(names, str) else [] if names is None else names
-            for names in (features, shared)
-        )
-        return cls(tidy(task), tidy(response), *(tuple(map(tidy, names)) for names in groups))
+    def of(cls, spec: ModelSpec) -> Self:
+        groups = (tuple(map(tidy, names)) for names in (spec.features, spec.shared))
+        return cls(tidy(spec.task), tidy(spec.response), *groups)
 
     def __post_init__(self) -> None:
-        if len(self.features) > MOST_FEATURES or len(self.shared) > MOST_SHARED:
-            raise ValueError(
-                f"The limit is {MOST_FEATURES} features and {MOST_SHARED} shared columns, not "
-                f"{len(self.features)} and {len(self.shared)}."
-            )
         if INTERCEPT in self.inputs:
             raise ValueError(
                 f"The model adds its own {INTERCEPT}. Leave out or rename that column."

@@ -10,9 +10,9 @@ import pandas as pd
 
 from metabounds.arguments import Array
 from metabounds.tasks.dataset import Columns
-from metabounds.tasks.files.model_file import Method, ModelFile, read_model_file
+from metabounds.tasks.files.model_file import ModelFile, read_model_file
 from metabounds.tasks.files.writing import saving
-from metabounds.tasks.fitting.structures import Covariance
+from metabounds.tasks.spec import Covariance, Method
 
 PLAIN_FIELDS = (
     *("covariance", "method", "tasks", "rows", "dropped_rows"),
@@ -62,7 +62,7 @@ class FittedModel:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         file = read_model_file(Path(path))
-        columns = Columns.of(file.task, file.response, file.features, file.shared)
+        columns = Columns.of(file)
         return cls(
             columns=columns,
             **{name: getattr(file, name) for name in PLAIN_FIELDS},

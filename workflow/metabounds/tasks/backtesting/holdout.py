@@ -9,13 +9,13 @@ import pandas as pd
 from metabounds.arguments import Array, count
 from metabounds.progress import track
 from metabounds.tasks.backtesting.findings import findings, summarise
+from metabounds.tasks.backtesting.splits import splits
 from metabounds.tasks.dataset import Codes, Columns, Dataset, column, warn
-from metabounds.tasks.files.model_file import Method
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.fitting.estimation import fit_dataset, read_dataset
-from metabounds.tasks.fitting.structures import Covariance
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
+from metabounds.tasks.spec import ModelSpec, spread_spec
 
 MOST_TASKS_ALONE, FOLDS = 100, 10
 MOST_REPEATS, ROWS_TO_SCORE = 20, 100_000
@@ -30,15 +30,10 @@ class Backtest:
     findings: list[str]
 
 
+@spread_spec
 def backtest(
     data: pd.DataFrame,
-    *,
-    task: str,
-    response: str,
-    features: Sequence[str] = (),
-    shared: Sequence[str] = (),
-    covariance: Covariance = "full",
-    method: Method = "reml",
+    spec: ModelSpec,
     shots: Sequence[int] | None = None,
     order: str | None = None,
     level: float = 0.9,
@@ -49,9 +44,9 @@ def backtest(
     The shots are random rows, or the first rows by the column `order`. Past 100 tasks, a
     tenth of them is left out at a time.
     """
-    columns, level = Columns.of(task, response, features, shared), checked_level(level)
+    columns, level = Columns.of(spec), checked_level(level)
     dataset, rng = read_dataset(data, columns), np.random.default_rng(count("seed", seed))
-    fit_dataset(dataset, columns, covariance, method, len(data))  # names what is wrong, if anything
+    fit_dataset(dataset, spec, len(data))  # names what is wrong, if anything
     tasks, shots = len(dataset.names), chosen_shots(shots, np.bincount(dataset.codes))
     keys = None if order is None else order_keys(column(data, order).iloc[dataset.positions], order)
     repeats = int(np.clip(ROWS_TO_SCORE // len(dataset.codes), 1, MOST_REPEATS))
@@ -61,7 +56,7 @@ def backtest(
         held = folds[dataset.codes] == fold
         known, unseen = dataset.select(~held), dataset.select(held)
         try:
-            model = fit_dataset(known, columns, covariance, method, len(known.codes))
+            model = fit_dataset(known, spec, len(known.codes))
         except ValueError as error:
             warn(f"Task {listed(unseen.names.tolist())} is not scored. Without it: {error}")
             continue
@@ -114,27 +109,22 @@ def own_least_squares(support: Array, scales: Array) -> Array:
 def score(
     model: FittedModel, known: Array, unseen: Dataset, orders: Array, shots: list[int], level: float
 ) -> Iterator[pd.DataFrame]:
-    """Yield each task's mean scores at each k. Every order makes its own copy of the tasks."""
-    scales, tasks = known[:, 1:-1].std(axis=0), len(unseen.names)
+    """Yield each task's mean scores at each k."""
+    scales = known[:, 1:-1].std(axis=0)
     pooled = own_least_squares(known[None], scales)[0]
-    copies = (unseen.codes + tasks * np.arange(len(orders))[:, None]).ravel()
-    sorting = np.lexsort((orders.ravel(), copies))
-    values, copies = unseen.values[sorting % len(unseen.codes)], copies[sorting]
-    ranks, sizes = np.arange(len(copies)) - np.searchsorted(copies, copies), np.bincount(copies)
-    for k in (k for k in shots if k < sizes.max()):
-        places, scored = np.cumsum(sizes > k) - 1, ranks >= k
-        support = values[~scored & (sizes[copies] > k)].reshape(places[-1] + 1, k, values.shape[1])
-        owners = np.repeat(np.arange(len(support)), k)
-        adapted = Adaptation(model, support.reshape(-1, values.shape[1]), owners, len(support))
-        design, y, codes = values[scored, :-1], values[scored, -1], places[copies[scored]]
-        mean, variance, half_width = adapted.predict(design, codes, level)
-        alone = np.sum(design * own_least_squares(support, scales)[codes], axis=1) if k else np.nan
+    for split in splits(unseen.codes, orders, shots):
+        support, query = unseen.values[split.support], unseen.values[split.query]
+        episodes, k = split.support.shape
+        adapted = Adaptation(model, unseen.values[split.support.ravel()], split.owners, episodes)
+        design, y = query[:, :-1], query[:, -1]
+        mean, variance, half_width = adapted.predict(design, split.episodes, level)
+        alone = own_least_squares(support, scales)[split.episodes] if k else np.nan
         rows = {
             "model": (y - mean) ** 2,
             "forecast": variance,
             "pooled": (y - design @ pooled) ** 2,
-            "per_task": (y - alone) ** 2,
+            "per_task": (y - np.sum(design * alone, axis=1)) ** 2,
             "coverage": np.abs(y - mean) <= half_width,
-            "rows": sizes[copies[scored]] - k,
+            "rows": np.bincount(split.episodes)[split.episodes],
         }
-        yield pd.DataFrame(rows).groupby(copies[scored] % tasks).mean().assign(shots=k)
+        yield pd.DataFrame(rows).groupby(unseen.codes[split.query]).mean().assign(shots=k)

@@ -3,25 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from metabounds.tasks.dataset import Columns
-from metabounds.tasks.fitting.structures import Covariance
+from metabounds.tasks.spec import ModelSpec
 
-Method = Literal["reml", "ml"]
 Matrix = Annotated[list[list[float]], Field(min_length=1)]
 
 
-class ModelFile(BaseModel):
+class ModelFile(ModelSpec):
     model_config = ConfigDict(allow_inf_nan=False)
 
     format_version: Literal[1]
-    task: str
-    response: str
-    features: list[str]
-    shared: list[str]
-    covariance: Covariance
-    method: Method
     tasks: Annotated[int, Field(ge=2)]
     rows: Annotated[int, Field(ge=2)]
     dropped_rows: Annotated[int, Field(ge=0)]
@@ -35,7 +28,7 @@ class ModelFile(BaseModel):
 
     @model_validator(mode="after")
     def check_shapes(self) -> Self:
-        columns = Columns.of(self.task, self.response, self.features, self.shared)
+        columns = Columns.of(self)
         lengths = {len(columns.coefficients)}, {len(columns.varying)}, {len(columns.inputs)}
         found = (
             {len(self.mean_factor), *map(len, self.mean_factor)},

@@ -1,41 +1,35 @@
 """Fit the hierarchical model to a table."""
 
-from collections.abc import Sequence
-from typing import get_args
-
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from metabounds.arguments import Array
 from metabounds.tasks.dataset import Codes, Columns, Dataset, column, compress
-from metabounds.tasks.files.model_file import Method
 from metabounds.tasks.fitting.likelihood import Likelihood
 from metabounds.tasks.fitting.optimiser import optimise
-from metabounds.tasks.fitting.structures import Covariance, variance_directions
+from metabounds.tasks.fitting.structures import variance_directions
 from metabounds.tasks.model import FittedModel
+from metabounds.tasks.spec import Covariance, ModelSpec, spread_spec
 
 DEPENDENT = 1e-9  # the share of a column's spread that earlier columns must leave unexplained
 SAMPLED_TASKS, SAMPLED_ROWS = 200, 50
 
 
-def fit(
-    data: pd.DataFrame,
-    *,
-    task: str,
-    response: str,
-    features: Sequence[str] = (),
-    shared: Sequence[str] = (),
-    covariance: Covariance = "full",
-    method: Method = "reml",
-) -> FittedModel:
+@spread_spec
+def fit(data: pd.DataFrame, spec: ModelSpec) -> FittedModel:
     """Fit a linear mixed model, in which the intercept and `features` vary by task.
 
     Each `shared` column has one coefficient. Rows with missing values are left out, with a
     `DataWarning`.
+
+    Parameters
+    ----------
+    data
+        One row for each observation.
+    {spec}
     """
-    columns = Columns.of(task, response, features, shared)
-    return fit_dataset(read_dataset(data, columns), columns, covariance, method, len(data))
+    return fit_dataset(read_dataset(data, Columns.of(spec)), spec, len(data))
 
 
 def read_dataset(data: pd.DataFrame, columns: Columns) -> Dataset:
@@ -95,17 +89,9 @@ def sample_inputs(dataset: Dataset) -> list[Array]:
     return [group[:SAMPLED_ROWS].copy() for group in groups]
 
 
-def check_options(covariance: Covariance, method: Method) -> None:
-    for name, value, kind in ("covariance", covariance, Covariance), ("method", method, Method):
-        if value not in get_args(kind):
-            raise ValueError(f"{name} must be one of {', '.join(get_args(kind))}, not {value!r}.")
-
-
 @ThreadpoolController().wrap(limits=1)  # on matrices this narrow, more threads only spin
-def fit_dataset(
-    dataset: Dataset, columns: Columns, covariance: Covariance, method: Method, given_rows: int
-) -> FittedModel:
-    check_options(covariance, method)
+def fit_dataset(dataset: Dataset, spec: ModelSpec, given_rows: int) -> FittedModel:
+    columns, covariance, method = Columns.of(spec), spec.covariance, spec.method
     rows, tasks = len(dataset.values), len(dataset.names)
     q, p = len(columns.varying), len(columns.coefficients)
     if tasks < 2:

@@ -9,7 +9,8 @@ from scipy.optimize import minimize
 from metabounds.arguments import Array
 from metabounds.progress import track
 from metabounds.tasks.fitting.likelihood import Evaluation, Likelihood
-from metabounds.tasks.fitting.structures import Coordinates, Covariance, chart, starts
+from metabounds.tasks.fitting.structures import Coordinates, chart, starts
+from metabounds.tasks.spec import Covariance
 
 FEW_TASKS_PER_COEFFICIENT, MANY_TASKS = 30, 20_000
 MOST_ROUNDS, SETTLED = 40, 1e-6

@@ -4,13 +4,12 @@ Coordinates are whitened. `axes` holds the user's own coefficients as its column
 "diagonal" and "isotropic" refer to those.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from metabounds.arguments import Array
-
-Covariance = Literal["full", "diagonal", "isotropic"]
+from metabounds.tasks.spec import Covariance
 
 
 class Coordinates(NamedTuple):
