@@ -8,6 +8,7 @@ include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/datasets.smk"
+include: "workflow/rules/fit_checks.smk"
 include: "workflow/rules/reference.smk"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from metabounds import bounds
-from metabounds.config.manual import manual
+from metabounds.pipeline.manual import manual
 from metabounds.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from metabounds.maml.sinusoids import Points
+from metabounds.maml.points import Points
 
 # Without a C compiler learn2learn cannot be built. CI may never skip it.
 needs_learn2learn = pytest.mark.skipif(

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from workflow.project import FIGURES, TABLES
 
-from metabounds.dag import recovery
+from metabounds.pipeline import recovery
 
 MODEL = "results/maml/paper/models/n6/runs1-1.npz"
 TRAINING_LOG = "results/logs/meta_train/paper/n6_runs1-1.log"

@@ -28,6 +28,8 @@ def test_a_second_run_a_touch_and_a_comment_rerun_nothing(project):
         ("plots/figure3.py", "More data", "Data", {"figure3"}),
         ("linear/compression.py", "np.zeros", "1 * np.zeros", LINEAR_RULES),
         ("maml/native/tiles.py", "GROUP = 4", "GROUP = 2", {"meta_train", "evaluate", *SUMMARIES}),
+        ("pipeline/runner.py", "Could not make", "Failed to make", set()),
+        ("tasks/__init__.pyi", "import fit as fit", "import fit as fit, whiten as whiten", set()),
         ("maml/torch_engine.py", "range(3)", "range(4)", set()),
     ],
 )

@@ -6,8 +6,7 @@ import pytest
 from maml.cases import needs_learn2learn
 from workflow.project import TABLES
 
-from metabounds.dag.digest import reachable_code
-from metabounds.dag.jobs import step_modules
+from metabounds.pipeline.digest import reachable_code
 
 
 def test_every_target_builds_and_its_digest_covers_the_code_that_it_loaded(project):
@@ -16,7 +15,8 @@ def test_every_target_builds_and_its_digest_covers_the_code_that_it_loaded(proje
     records = [json.loads(path.read_bytes()) for path in project.folder.rglob(".provenance/*.json")]
     assert len({record["step"] for record in records}) > 25
     for record in records:
-        digested = reachable_code(*step_modules(record["step"], record["settings"]))
+        step = f"metabounds.pipeline.{record['step']}"
+        digested = reachable_code("metabounds.pipeline.launch", step, *record["imports"])
         assert set(record["modules"]) <= set(digested), record["step"]
         assert "torch" not in record["versions"]
     project.run(*targets, "--report", "report.html")

@@ -5,16 +5,13 @@ from pathlib import Path
 # A checkout runs its own copy of the library, whichever one is installed.
 sys.path.insert(0, str(Path(workflow.current_basedir.path).parent))
 
-from metabounds.config.root import ConfigError, load_settings
-from metabounds.dag.datasets import EXAMPLE_FILE, DatasetBranch
-from metabounds.dag.jobs import ENVIRONMENT, job, launcher, per_attempt
-from metabounds.dag.linear import LinearBranch
-from metabounds.dag.maml import MamlBranch
-from metabounds.dag.recovery import damaged_results, release_stale_locks
+from metabounds.pipeline.config import ConfigError, load_config
+from metabounds.pipeline.jobs import ENVIRONMENT, drawing, job, launcher, per_attempt
+from metabounds.pipeline.recovery import damaged_results, release_stale_locks
 from metabounds.project import ROOT
 
 try:
-    settings = load_settings(ROOT / "config.yaml", config)
+    settings = load_config(ROOT / "config.yaml", config)
 except ConfigError as error:
     sys.exit(str(error))
 
@@ -30,9 +27,6 @@ SPACE_IN_PYTHON = (
     f"Run: ln -s {shlex.quote(sys.prefix)} LINK, then: LINK/bin/python -m snakemake ..."
 )
 ALL_CORES = 1024  # Snakemake lowers this to what there is, so that a timing runs alone
-datasets = DatasetBranch(settings)
-linear = LinearBranch(settings)
-maml = MamlBranch(settings)
 
 
 def reported(path, stem, category, kind):

@@ -1,3 +1,8 @@
+from metabounds.pipeline.datasets.jobs import EXAMPLE_FILE, DatasetBranch
+
+datasets = DatasetBranch(settings)
+
+
 wildcard_constraints:
     name=r"\w[\w-]*",
 
@@ -5,7 +10,7 @@ wildcard_constraints:
 rule example_data:
     """Write the Grunfeld investment data, which statsmodels ships."""
     output:
-        EXAMPLE_FILE,
+        table=EXAMPLE_FILE,
     log:
         "results/logs/example_data.log",
     localrule: True
@@ -13,19 +18,19 @@ rule example_data:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("tasks.example"),
+        job=job("datasets.example"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule fit_dataset:
     """Fit the model to a user's table."""
     input:
-        datasets.file,
+        data=datasets.file,
     output:
-        "results/tables/datasets/{name}/model.json",
-        table("datasets/{name}/coefficients", "Your own data"),
-        "results/tables/datasets/{name}/fits.csv",
+        model="results/tables/datasets/{name}/model.json",
+        coefficients=table("datasets/{name}/coefficients", "Your own data"),
+        fits="results/tables/datasets/{name}/fits.csv",
     log:
         "results/logs/fit_dataset/{name}.log",
     benchmark:
@@ -38,18 +43,18 @@ rule fit_dataset:
         runtime=per_attempt(10),
     params:
         launch=LAUNCH,
-        job=job("tasks.fit", datasets.fit),
+        job=datasets.fit,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule backtest_dataset:
     """Measure the error on tasks that are left out."""
     input:
-        datasets.file,
+        data=datasets.file,
     output:
-        table("datasets/{name}/backtest", "Your own data"),
-        reported(
+        table=table("datasets/{name}/backtest", "Your own data"),
+        findings=reported(
             "results/tables/datasets/{name}/findings.txt",
             "datasets/{name}/findings",
             "Your own data",
@@ -67,18 +72,18 @@ rule backtest_dataset:
         runtime=per_attempt(20),
     params:
         launch=LAUNCH,
-        job=job("tasks.backtest", datasets.backtest),
+        job=datasets.backtest,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule plan_dataset:
     """Forecast the error of other studies."""
     input:
-        "results/tables/datasets/{name}/model.json",
+        model=rules.fit_dataset.output.model,
     output:
-        table("datasets/{name}/plan", "Your own data"),
-        reported(
+        table=table("datasets/{name}/plan", "Your own data"),
+        advice=reported(
             "results/tables/datasets/{name}/advice.txt",
             "datasets/{name}/advice",
             "Your own data",
@@ -91,17 +96,19 @@ rule plan_dataset:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("tasks.plan", datasets.plan),
+        job=datasets.plan,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule dataset_figure:
     """Draw the fits, the backtest and the plan."""
     input:
-        multiext("results/tables/datasets/{name}/", "fits.csv", "backtest.csv", "plan.csv"),
+        fits=rules.fit_dataset.output.fits,
+        backtest=rules.backtest_dataset.output.table,
+        plan=rules.plan_dataset.output.table,
     output:
-        figure("datasets/{name}", "Your own data"),
+        figures=figure("datasets/{name}", "Your own data"),
     log:
         "results/logs/dataset_figure/{name}.log",
     localrule: True
@@ -109,47 +116,9 @@ rule dataset_figure:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("tasks.draw", datasets.labels),
+        job=datasets.labels,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
-
-
-rule calibration_table:
-    """Check forecasts and intervals against studies that are simulated and refitted."""
-    output:
-        table("calibration", "Your own data"),
-    log:
-        "results/logs/calibration_table.log",
-    benchmark:
-        "results/benchmarks/calibration_table.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=per_attempt(400),
-        runtime=per_attempt(15),
-    params:
-        launch=LAUNCH,
-        job=job("tasks.calibration", seed=settings.seed, **settings.calibration.model_dump()),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
-
-
-rule benchmark_fitting:
-    """Time the fit beside statsmodels, and beside lme4 where R has it."""
-    output:
-        table("fit_benchmark", "Your own data"),
-    log:
-        "results/logs/benchmark_fitting.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: ALL_CORES
-    params:
-        launch=LAUNCH,
-        job=job("tasks.benchmark", seed=settings.seed),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule datasets:

@@ -1,7 +1,28 @@
+from metabounds.pipeline.linear.jobs import LinearBranch
+
+linear = LinearBranch(settings)
+
+
+rule figure2:
+    """Draw a figure. The rules of all others derive from this one, which reads no table."""
+    output:
+        figures=figure("figure2", "The paper"),
+    log:
+        "results/logs/figure2.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        launch=LAUNCH,
+        job=drawing("figure2"),
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
 rule sample_regressions:
     """Draw a curve's task parameters and inputs."""
     output:
-        "results/linear/samples/{curve}.npz",
+        sample="results/linear/samples/{curve}.npz",
     log:
         "results/logs/sample_regressions/{curve}.log",
     localrule: True
@@ -9,17 +30,17 @@ rule sample_regressions:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("linear.sample", linear.sample),
+        job=linear.sample,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule exact_risk:
     """Compute the MAP estimator's bias and variance for each draw."""
     input:
-        "results/linear/samples/{curve}.npz",
+        sample=rules.sample_regressions.output.sample,
     output:
-        "results/linear/exact/{curve}.npz",
+        risks="results/linear/exact/{curve}.npz",
     log:
         "results/logs/exact_risk/{curve}.log",
     benchmark:
@@ -32,17 +53,17 @@ rule exact_risk:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("linear.exact", linear.exact),
+        job=linear.exact,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule monte_carlo_risk:
     """Draw responses and run the MAP estimator on them."""
     input:
-        "results/linear/samples/{curve}.npz",
+        sample=rules.sample_regressions.output.sample,
     output:
-        "results/linear/simulated/{curve}.npz",
+        errors="results/linear/simulated/{curve}.npz",
     log:
         "results/logs/monte_carlo_risk/{curve}.log",
     benchmark:
@@ -55,18 +76,18 @@ rule monte_carlo_risk:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("linear.simulate", linear.simulated),
+        job=linear.simulated,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule figure3_table:
     """Average both risks over the draws."""
     input:
-        expand("results/linear/exact/{curve}.npz", curve=linear.curves),
-        expand("results/linear/simulated/{curve}.npz", curve=linear.curves),
+        risks=expand(rules.exact_risk.output.risks, curve=linear.curves),
+        errors=expand(rules.monte_carlo_risk.output.errors, curve=linear.curves),
     output:
-        table("figure3", "The paper"),
+        table=table("figure3", "The paper"),
     log:
         "results/logs/figure3_table.log",
     localrule: True
@@ -74,17 +95,17 @@ rule figure3_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("linear.table", linear.table),
+        job=linear.table,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule check_monte_carlo:
     """Fail if the simulation contradicts the formula."""
     input:
-        "results/tables/figure3.csv",
+        table=rules.figure3_table.output.table,
     output:
-        "results/linear/agreement.json",
+        agreement="results/linear/agreement.json",
     log:
         "results/logs/check_monte_carlo.log",
     localrule: True
@@ -94,32 +115,27 @@ rule check_monte_carlo:
         launch=LAUNCH,
         job=job("linear.check"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule figure3:
-    """Draw the risk of the MAP estimator, once the check has passed."""
+# Drawn only once the check has passed.
+use rule figure2 as figure3 with:
     input:
-        "results/tables/figure3.csv",
-        "results/linear/agreement.json",
+        table=rules.figure3_table.output.table,
+        checks=rules.check_monte_carlo.output.agreement,
     output:
-        figure("figure3", "The paper"),
+        figures=figure("figure3", "The paper"),
     log:
         "results/logs/figure3.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="figure3"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("figure3"),
 
 
 rule figure1_table:
     """Fit one novel task by MAP and by MLE."""
     output:
-        table("figure1", "The paper"),
+        table=table("figure1", "The paper"),
     log:
         "results/logs/figure1_table.log",
     localrule: True
@@ -127,40 +143,18 @@ rule figure1_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("linear.example", linear.example),
+        job=linear.example,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule figure1:
-    """Draw the example of meta-learning."""
+use rule figure2 as figure1 with:
     input:
-        "results/tables/figure1.csv",
+        table=rules.figure1_table.output.table,
     output:
-        figure("figure1", "The paper"),
+        figures=figure("figure1", "The paper"),
     log:
         "results/logs/figure1.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="figure1"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
-
-
-rule figure2:
-    """Draw the graphical model."""
-    output:
-        figure("figure2", "The paper"),
-    log:
-        "results/logs/figure2.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        launch=LAUNCH,
-        job=job("draw", plot="figure2"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        job=drawing("figure1"),

@@ -1,3 +1,8 @@
+from metabounds.pipeline.maml.jobs import MamlBranch
+
+maml = MamlBranch(settings)
+
+
 # These rules serve every experiment: the paper's grid, its preview, and the studies.
 wildcard_constraints:
     experiment=r"[\w-]+",
@@ -9,7 +14,7 @@ wildcard_constraints:
 rule sample_training_tasks:
     """Draw the source tasks of a block of runs."""
     output:
-        "results/maml/{experiment}/training_tasks/n{n}/runs{block}.npz",
+        tasks="results/maml/{experiment}/training_tasks/n{n}/runs{block}.npz",
     log:
         "results/logs/sample_training_tasks/{experiment}/n{n}_runs{block}.log",
     priority: 1
@@ -18,15 +23,15 @@ rule sample_training_tasks:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.sample_training", maml.training_tasks),
+        job=maml.training_tasks,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule sample_test_tasks:
     """Draw the novel tasks of a block of runs, for every noise level."""
     output:
-        "results/maml/{experiment}/test_tasks/k{k}/runs{block}.npz",
+        tasks="results/maml/{experiment}/test_tasks/k{k}/runs{block}.npz",
     log:
         "results/logs/sample_test_tasks/{experiment}/k{k}_runs{block}.log",
     localrule: True
@@ -34,17 +39,17 @@ rule sample_test_tasks:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.sample_test", maml.test_tasks),
+        job=maml.test_tasks,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule meta_train:
     """Train a block of runs. Neither k nor the noise enters here."""
     input:
-        "results/maml/{experiment}/training_tasks/n{n}/runs{block}.npz",
+        tasks=rules.sample_training_tasks.output.tasks,
     output:
-        "results/maml/{experiment}/models/n{n}/runs{block}.npz",
+        models="results/maml/{experiment}/models/n{n}/runs{block}.npz",
     log:
         "results/logs/meta_train/{experiment}/n{n}_runs{block}.log",
     benchmark:
@@ -59,18 +64,18 @@ rule meta_train:
         gpu=maml.gpus,
     params:
         launch=LAUNCH,
-        job=job("maml.train", maml.training),
+        job=maml.training,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule evaluate:
     """Score every run at one setting."""
     input:
-        maml.model_files,
-        maml.test_files,
+        models=maml.model_files,
+        tests=maml.test_files,
     output:
-        "results/maml/{experiment}/scores/n{n}_k{k}_sd{noise_sd}.json",
+        scores="results/maml/{experiment}/scores/n{n}_k{k}_sd{noise_sd}.json",
     log:
         "results/logs/evaluate/{experiment}/n{n}_k{k}_sd{noise_sd}.log",
     benchmark:
@@ -83,17 +88,17 @@ rule evaluate:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("maml.evaluate", maml.evaluation),
+        job=maml.evaluation,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule collect_scores:
     """List every run's risk at every setting."""
     input:
-        maml.score_files,
+        parts=maml.score_files,
     output:
-        "results/maml/{experiment}/scores.csv",
+        table="results/maml/{experiment}/scores.csv",
     log:
         "results/logs/collect_scores/{experiment}.log",
     localrule: True
@@ -103,15 +108,19 @@ rule collect_scores:
         launch=LAUNCH,
         job=job("maml.collect"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
+def scores(experiment):
+    return f"results/maml/{experiment}/scores.csv"
 
 
 rule figure4_table:
     """Average over the runs."""
     input:
-        "results/maml/paper/scores.csv",
+        scores=scores("paper"),
     output:
-        table("figure4", "The paper"),
+        table=table("figure4", "The paper"),
     log:
         "results/logs/figure4_table.log",
     localrule: True
@@ -119,53 +128,63 @@ rule figure4_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.table", steps=settings.maml.inner.steps),
+        job=maml.table("paper"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule figure4:
-    """Draw the risk of MAML."""
+use rule figure2 as figure4 with:
     input:
-        "results/tables/figure4.csv",
+        table=rules.figure4_table.output.table,
     output:
-        figure("figure4", "The paper"),
+        figures=figure("figure4", "The paper"),
     log:
         "results/logs/figure4.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="figure4", preview=False),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("figure4", preview=False),
 
 
 use rule figure4_table as preview_table with:
     input:
-        "results/maml/preview/scores.csv",
+        scores=scores("preview"),
     output:
-        "results/tables/preview/figure4.csv",
+        table="results/tables/preview/figure4.csv",
     log:
         "results/logs/preview_table.log",
     localrule: True
     params:
         launch=LAUNCH,
-        job=job("maml.table", steps=settings.experiments["preview"].inner.steps),
+        job=maml.table("preview"),
 
 
-use rule figure4 as preview_figure with:
+use rule figure2 as preview_figure with:
     input:
-        "results/tables/preview/figure4.csv",
+        table=rules.preview_table.output.table,
     output:
-        multiext("figures/preview/figure4", ".pdf", ".png"),
+        figures=multiext("figures/preview/figure4", ".pdf", ".png"),
     log:
         "results/logs/preview_figure.log",
     localrule: True
     params:
+        job=drawing("figure4", preview=True),
+
+
+rule benchmark_engines:
+    """Time the engines. It claims every core, so that nothing else runs."""
+    output:
+        table=table("benchmark", "Checks on MAML"),
+    log:
+        "results/logs/benchmark_engines.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: ALL_CORES
+    params:
         launch=LAUNCH,
-        job=job("draw", plot="figure4", preview=True),
+        job=maml.benchmark,
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule preview:

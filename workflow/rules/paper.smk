@@ -1,7 +1,12 @@
+from metabounds.pipeline.paper.jobs import PaperBranch
+
+paper = PaperBranch(settings)
+
+
 rule notation_table:
     """Copy the table of symbols."""
     output:
-        table("notation", "The paper"),
+        table=table("notation", "The paper"),
     log:
         "results/logs/notation_table.log",
     localrule: True
@@ -9,15 +14,15 @@ rule notation_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("notation", resource="workflow/resources/notation.csv"),
+        job=paper.notation,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule hyperparameter_table:
     """List MAML's settings, as the config has them."""
     output:
-        table("hyperparameters", "The paper"),
+        table=table("hyperparameters", "The paper"),
     log:
         "results/logs/hyperparameter_table.log",
     localrule: True
@@ -25,20 +30,18 @@ rule hyperparameter_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job(
-            "maml.hyperparameters",
-            maml=settings.maml.model_dump(exclude={"engine", "device", "runs_per_job"}),
-        ),
+        job=paper.hyperparameters,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule typeset_table:
     """Write a table as Markdown and as LaTeX."""
     input:
-        "results/tables/{table}.csv",
+        table="results/tables/{table}.csv",
     output:
-        multiext("results/tables/{table}", ".md", ".tex"),
+        md="results/tables/{table}.md",
+        tex="results/tables/{table}.tex",
     log:
         "results/logs/typeset_table/{table}.log",
     localrule: True
@@ -48,16 +51,16 @@ rule typeset_table:
         launch=LAUNCH,
         job=job("typeset"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule published_table:
     """Set our values beside the published ones."""
     input:
-        "results/tables/figure3.csv",
-        "results/tables/figure4.csv",
+        figure3=rules.figure3_table.output.table,
+        figure4=rules.figure4_table.output.table,
     output:
-        table("published", "Against the publication"),
+        table=table("published", "Against the publication"),
     log:
         "results/logs/published_table.log",
     localrule: True
@@ -65,27 +68,21 @@ rule published_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("published", resource="workflow/resources/published_values.csv"),
+        job=paper.published,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule published_figure:
-    """Draw both sets of curves."""
+use rule figure2 as published_figure with:
     input:
-        "results/tables/published.csv",
+        table=rules.published_table.output.table,
     output:
-        figure("published", "Against the publication"),
+        figures=figure("published", "Against the publication"),
     log:
         "results/logs/published_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="published"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("published"),
 
 
 rule paper:

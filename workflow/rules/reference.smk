@@ -1,20 +1,22 @@
-from metabounds.dag.reference import (
+from metabounds.pipeline.reference.jobs import (
     EXACT_TABLES,
     REFERENCE_FIGURES,
     REFERENCE_TABLES,
     STUDY_TABLES,
-    recorded_settings,
+    ReferenceBranch,
 )
 
+reference = ReferenceBranch(settings)
+
+
 # These rules have no outputs, so they always run, and no other rule can set off a refresh.
-verification = recorded_settings(settings)
 
 
 rule verify_quick:
     """Compare with the reference all but the MAML grid, of which one run is replayed."""
     input:
-        expand("results/tables/{table}.csv", table=EXACT_TABLES),
-        maml.history_files("replay"),
+        tables=expand("results/tables/{table}.csv", table=EXACT_TABLES),
+        histories=studies.history_files("replay"),
     log:
         "results/logs/verify_quick.log",
     localrule: True
@@ -22,15 +24,15 @@ rule verify_quick:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("reference.verify", verification),
+        job=reference.verification,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 use rule verify_quick as verify with:
     input:
-        expand("results/tables/{table}.csv", table=[*EXACT_TABLES, "figure4"]),
-        maml.history_files("paper"),
+        tables=expand("results/tables/{table}.csv", table=[*EXACT_TABLES, "figure4"]),
+        histories=studies.history_files("paper"),
     log:
         "results/logs/verify.log",
     localrule: True
@@ -38,7 +40,7 @@ use rule verify_quick as verify with:
 
 use rule verify_quick as verify_studies with:
     input:
-        expand("results/tables/{table}.csv", table=STUDY_TABLES),
+        tables=expand("results/tables/{table}.csv", table=STUDY_TABLES),
     log:
         "results/logs/verify_studies.log",
     localrule: True
@@ -47,8 +49,8 @@ use rule verify_quick as verify_studies with:
 rule reference:
     """Replace results/reference and figures/reference with what the code gives now."""
     input:
-        expand("results/tables/{table}.csv", table=REFERENCE_TABLES),
-        expand("figures/{figure}.png", figure=REFERENCE_FIGURES),
+        tables=expand("results/tables/{table}.csv", table=REFERENCE_TABLES),
+        figures=expand("figures/{figure}.png", figure=REFERENCE_FIGURES),
     log:
         "results/logs/reference.log",
     localrule: True
@@ -56,6 +58,6 @@ rule reference:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("reference.refresh", verification),
+        job=reference.refresh,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to"
+        "{params.launch:q} {params.job:q} {log:q}"

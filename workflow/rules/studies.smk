@@ -1,10 +1,15 @@
+from metabounds.pipeline.studies.jobs import StudyBranch
+
+studies = StudyBranch(settings)
+
+
 rule score_checkpoints:
     """Score every run at each of its checkpoints."""
     input:
-        maml.model_files,
-        maml.test_files,
+        models=maml.model_files,
+        tests=maml.test_files,
     output:
-        "results/maml/{experiment}/histories/n{n}_k{k}.json",
+        history="results/maml/{experiment}/histories/n{n}_k{k}.json",
     log:
         "results/logs/score_checkpoints/{experiment}/n{n}_k{k}.log",
     benchmark:
@@ -17,17 +22,17 @@ rule score_checkpoints:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("maml.history", maml.history),
+        job=studies.history,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule learning_table:
     """List the learning curves of the paper's runs."""
     input:
-        maml.history_files("paper"),
+        parts=studies.history_files("paper"),
     output:
-        table("maml_learning", "Checks on MAML"),
+        table=table("maml_learning", "Checks on MAML"),
     log:
         "results/logs/learning_table.log",
     localrule: True
@@ -37,16 +42,16 @@ rule learning_table:
         launch=LAUNCH,
         job=job("maml.collect"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule baselines_table:
     """Compare MAML with no adaptation and with ordinary pre-training."""
     input:
-        "results/maml/paper/scores.csv",
-        "results/maml/pretraining/scores.csv",
+        maml=scores("paper"),
+        pretraining=scores("pretraining"),
     output:
-        table("maml_baselines", "Checks on MAML"),
+        table=table("maml_baselines", "Checks on MAML"),
     log:
         "results/logs/baselines_table.log",
     localrule: True
@@ -54,17 +59,17 @@ rule baselines_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.baselines"),
+        job=job("studies.baselines"),
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule fits_table:
     """Record a few fits before and after adaptation."""
     input:
-        maml.example_files(),
+        **studies.example_files(),
     output:
-        table("maml_fits", "Checks on MAML"),
+        table=table("maml_fits", "Checks on MAML"),
     log:
         "results/logs/fits_table.log",
     localrule: True
@@ -72,35 +77,31 @@ rule fits_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.fits", **maml.adaptation("paper")),
+        job=studies.fits,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule diagnostics_figure:
-    """Draw learning curves, baselines and fits."""
+use rule figure2 as diagnostics_figure with:
     input:
-        expand("results/tables/maml_{part}.csv", part=["learning", "baselines", "fits"]),
+        learning=rules.learning_table.output.table,
+        baselines=rules.baselines_table.output.table,
+        fits=rules.fits_table.output.table,
     output:
-        figure("maml_diagnostics", "Checks on MAML"),
+        figures=figure("maml_diagnostics", "Checks on MAML"),
     log:
         "results/logs/diagnostics_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="maml_diagnostics"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("maml_diagnostics"),
 
 
 rule sensitivity_table:
     """Vary what the paper leaves unstated."""
     input:
-        expand("results/maml/sensitivity-{name}/scores.csv", name=settings.sensitivity.variants),
+        scores=[scores(f"sensitivity-{name}") for name in settings.sensitivity.variants],
     output:
-        table("maml_sensitivity", "Checks on MAML"),
+        table=table("maml_sensitivity", "Checks on MAML"),
     log:
         "results/logs/sensitivity_table.log",
     localrule: True
@@ -108,39 +109,29 @@ rule sensitivity_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job(
-            "maml.sensitivity",
-            maml.sensitivity,
-            resource="workflow/resources/published_values.csv",
-        ),
+        job=studies.sensitivity,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule sensitivity_figure:
-    """Draw each variant's floor."""
+use rule figure2 as sensitivity_figure with:
     input:
-        "results/tables/maml_sensitivity.csv",
+        table=rules.sensitivity_table.output.table,
     output:
-        figure("maml_sensitivity", "Checks on MAML"),
+        figures=figure("maml_sensitivity", "Checks on MAML"),
     log:
         "results/logs/sensitivity_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="maml_sensitivity"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("maml_sensitivity"),
 
 
 rule finn2017_table:
     """Set our run of their benchmark beside Finn et al.'s table."""
     input:
-        "results/maml/finn2017/scores.csv",
+        scores=scores("finn2017"),
     output:
-        table("finn2017", "Checks on MAML"),
+        table=table("finn2017", "Checks on MAML"),
     log:
         "results/logs/finn2017_table.log",
     localrule: True
@@ -148,26 +139,9 @@ rule finn2017_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("maml.finn2017", resource="workflow/resources/finn2017.csv"),
+        job=studies.finn2017,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
-
-
-rule benchmark_engines:
-    """Time the engines. It claims every core, so that nothing else runs."""
-    output:
-        table("benchmark", "Checks on MAML"),
-    log:
-        "results/logs/benchmark_engines.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: ALL_CORES
-    params:
-        launch=LAUNCH,
-        job=job("maml.benchmark", maml.benchmark),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule studies:

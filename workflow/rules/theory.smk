@@ -1,7 +1,12 @@
+from metabounds.pipeline.theory.jobs import TheoryBranch
+
+theory = TheoryBranch(settings)
+
+
 rule claims_table:
     """Try every numbered statement. Fail if a bound that we offer is violated."""
     output:
-        table("claims", "The theory"),
+        table=table("claims", "The theory"),
     log:
         "results/logs/claims_table.log",
     benchmark:
@@ -14,23 +19,18 @@ rule claims_table:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job(
-            "theory.claims",
-            resource="workflow/resources/proofs.csv",
-            seed=settings.seed,
-            cases=settings.theory.audit_cases,
-        ),
+        job=theory.claims,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule theorem6_table:
     """Evaluate Theorem 6 on the settings of Figure 3."""
     input:
-        expand("results/linear/samples/{curve}.npz", curve=linear.curves),
-        expand("results/linear/exact/{curve}.npz", curve=linear.curves),
+        samples=expand(rules.sample_regressions.output.sample, curve=linear.curves),
+        risks=expand(rules.exact_risk.output.risks, curve=linear.curves),
     output:
-        table("theorem6", "The theory"),
+        table=table("theorem6", "The theory"),
     log:
         "results/logs/theorem6_table.log",
     benchmark:
@@ -43,15 +43,15 @@ rule theorem6_table:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("theory.theorem6", linear.table, task_variance=settings.linear.task_variance),
+        job=theory.theorem6,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule bounds_table:
     """Compare bounds and exact risks on drawn designs."""
     output:
-        table("bounds", "The theory"),
+        table=table("bounds", "The theory"),
     log:
         "results/logs/bounds_table.log",
     benchmark:
@@ -64,33 +64,27 @@ rule bounds_table:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job("theory.bounds", seed=settings.seed, **settings.theory.bounds.model_dump()),
+        job=theory.bounds,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule bounds_figure:
-    """Draw that table."""
+use rule figure2 as bounds_figure with:
     input:
-        "results/tables/bounds.csv",
+        table=rules.bounds_table.output.table,
     output:
-        figure("bounds", "The theory"),
+        figures=figure("bounds", "The theory"),
     log:
         "results/logs/bounds_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="bounds"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("bounds"),
 
 
 rule information_table:
     """Compare the Fano bounds with the exact error."""
     output:
-        table("information", "The theory"),
+        table=table("information", "The theory"),
     log:
         "results/logs/information_table.log",
     benchmark:
@@ -103,35 +97,27 @@ rule information_table:
         runtime=per_attempt(5),
     params:
         launch=LAUNCH,
-        job=job(
-            "theory.information", seed=settings.seed, **settings.theory.information.model_dump()
-        ),
+        job=theory.information,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule information_figure:
-    """Draw that table."""
+use rule figure2 as information_figure with:
     input:
-        "results/tables/information.csv",
+        table=rules.information_table.output.table,
     output:
-        figure("information", "The theory"),
+        figures=figure("information", "The theory"),
     log:
         "results/logs/information_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="information"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("information"),
 
 
 rule relatedness_table:
     """Bracket the minimax risk of related tasks."""
     output:
-        table("relatedness", "The theory"),
+        table=table("relatedness", "The theory"),
     log:
         "results/logs/relatedness_table.log",
     localrule: True
@@ -139,27 +125,21 @@ rule relatedness_table:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("theory.relatedness", **settings.theory.relatedness.model_dump()),
+        job=theory.relatedness,
     shell:
-        "{params.launch:q} {params.job:q} {log:q} --to {output:q}"
+        "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule relatedness_figure:
-    """Draw that table."""
+use rule figure2 as relatedness_figure with:
     input:
-        "results/tables/relatedness.csv",
+        table=rules.relatedness_table.output.table,
     output:
-        figure("relatedness", "The theory"),
+        figures=figure("relatedness", "The theory"),
     log:
         "results/logs/relatedness_figure.log",
     localrule: True
-    conda:
-        ENVIRONMENT
     params:
-        launch=LAUNCH,
-        job=job("draw", plot="relatedness"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q} {input:q} --to {output:q}"
+        job=drawing("relatedness"),
 
 
 rule theory:

@@ -8,8 +8,8 @@ from typer import Argument
 
 from metabounds.cli.output import JsonFlag, print_json, print_table, print_text
 from metabounds.files import replacing
+from metabounds.pipeline.provenance import record_path, verified_digest
 from metabounds.project import ROOT
-from metabounds.steps.provenance import record_path, verified_digest
 
 SNAKEFILE = b"""# The rules come from the installed metabounds. Settings are in config.yaml.
 from metabounds.project import SNAKEFILE

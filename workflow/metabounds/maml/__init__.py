@@ -1,1 +1,1 @@
-"""MAML on sinusoids: tasks, one training loop, and three engines."""
+"""Gradient-based meta-learning: a network, one training loop, and engines."""

@@ -5,14 +5,7 @@ from importlib import import_module
 from typing import Protocol
 
 from metabounds.maml.network import Network
-from metabounds.maml.sinusoids import Floats, Points
-
-# Imported by name, so that a job loads, and depends on, its own engine alone.
-ENGINE_MODULES = {
-    "native": "metabounds.maml.native.engine",
-    "torch": "metabounds.maml.torch_engine",
-    "learn2learn": "metabounds.maml.learn2learn_engine",
-}
+from metabounds.maml.points import Floats, Points
 
 
 @dataclass(frozen=True)
@@ -36,6 +29,11 @@ class Engine(Protocol):
         """Adapt to each task's support points, then evaluate the network at `inputs`."""
 
 
+def engine_module(name: str) -> str:
+    """Engines are imported by name, so that a job loads, and depends on, its own alone."""
+    return f"metabounds.maml.{name}{'.' if name == 'native' else '_'}engine"
+
+
 def create_engine(name: str, network: Network, inner: InnerLoop, device: str = "cpu") -> Engine:
-    engine: Engine = import_module(ENGINE_MODULES[name]).create(network, inner, device)
+    engine: Engine = import_module(engine_module(name)).create(network, inner, device)
     return engine

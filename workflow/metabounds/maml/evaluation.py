@@ -3,8 +3,7 @@
 import numpy as np
 
 from metabounds.maml.engine import Engine
-from metabounds.maml.episodes import NovelTasks
-from metabounds.maml.sinusoids import Floats, Points
+from metabounds.maml.points import Floats, NovelTasks, Points
 
 
 def adapted_predictions(engine: Engine, weights: Floats, support: Points, inputs: Floats) -> Floats:
@@ -14,7 +13,7 @@ def adapted_predictions(engine: Engine, weights: Floats, support: Points, inputs
 
 
 def risks(engine: Engine, weights: Floats, tasks: NovelTasks, noise_sd: float) -> dict[str, float]:
-    """The mean squared error against noisy labels, and against the sinusoid itself.
+    """The mean squared error against noisy labels, and against the function itself.
 
     Both are NaN if training or adaptation diverged.
     """

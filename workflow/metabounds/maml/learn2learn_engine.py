@@ -12,7 +12,7 @@ from torch.nn.functional import mse_loss
 
 from metabounds.maml.engine import InnerLoop
 from metabounds.maml.network import Network
-from metabounds.maml.sinusoids import Floats, Points
+from metabounds.maml.points import Floats, Points
 
 # Importing learn2learn loads gym and torchvision, which MAML never uses. Both complain.
 with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from metabounds.maml.sinusoids import Floats
+from metabounds.maml.points import Floats
 
 Initialisation = Literal["pytorch", "he", "small"]
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from metabounds.maml.engine import InnerLoop
 from metabounds.maml.network import Network
-from metabounds.maml.sinusoids import Floats, Points
+from metabounds.maml.points import Floats, Points
 
 LossAndGradient = Callable[..., tuple[Tensor, Tensor]]
 

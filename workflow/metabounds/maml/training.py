@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metabounds.maml.engine import Engine
-from metabounds.maml.sinusoids import Floats, Points
+from metabounds.maml.points import Floats, Points
 
 CHECKPOINTS = 10
 

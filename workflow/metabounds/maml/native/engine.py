@@ -10,7 +10,7 @@ from metabounds.maml.native import kernel, ordering
 from metabounds.maml.native.cache import cached
 from metabounds.maml.native.tiles import GROUP, PANEL
 from metabounds.maml.network import Network
-from metabounds.maml.sinusoids import Floats, Points
+from metabounds.maml.points import Floats, Points
 
 CACHE_LINE = 64
 

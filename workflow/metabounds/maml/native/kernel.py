@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from metabounds.maml.native.rows import dot, live_units, transpose
 from metabounds.maml.native.tiles import GROUP, PANEL, add_block, product
-from metabounds.maml.sinusoids import Floats
+from metabounds.maml.points import Floats
 
 INPUT_WEIGHTS, INPUT_BIAS, OUTPUT_WEIGHTS, OUTPUT_BIAS, HEADER_ROWS = range(5)
 GROUPS_PER_BLOCK = 7  # longer blocks of points have more live units; shorter ones, more stores

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metabounds.maml.native import kernel
-from metabounds.maml.sinusoids import Floats
+from metabounds.maml.points import Floats
 
 Order = NDArray[np.intp]  # (layers, width)
 

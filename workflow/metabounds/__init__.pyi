@@ -1,0 +1,1 @@
+from .linear.model import HierarchicalModel as HierarchicalModel

@@ -1,0 +1,1 @@
+"""The simulations behind the tables on the bounds."""

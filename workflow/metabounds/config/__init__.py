@@ -1,1 +1,0 @@
-"""The config's model, with one module for each branch of the DAG. No job imports it."""

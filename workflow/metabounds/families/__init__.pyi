@@ -1,0 +1,1 @@
+from .sinusoids import Sinusoids as Sinusoids

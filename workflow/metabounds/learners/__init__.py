@@ -1,0 +1,1 @@
+"""Learners: anything with `fit` and `predict`."""

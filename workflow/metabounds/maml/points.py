@@ -1,0 +1,42 @@
+"""The data that engines take, in single precision."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+class Points(NamedTuple):
+    """Labels, with the points of a task on the last axis, and their inputs.
+
+    Inputs have the labels' shape, or one more axis if the network has several.
+    """
+
+    x: Floats
+    y: Floats
+
+
+class NovelTasks(NamedTuple):
+    """Test tasks with clean labels, and the standard normal noise that every level scales."""
+
+    parameters: NDArray[np.floating]
+    support_x: Floats
+    support_y: Floats
+    support_noise: Floats
+    query_x: Floats
+    query_y: Floats
+    query_noise: Floats
+
+    def support(self, noise_sd: float) -> Points:
+        return Points(self.support_x, self.support_y + np.float32(noise_sd) * self.support_noise)
+
+
+def epoch(tasks: Points, size: int, rng: np.random.Generator) -> Iterator[Points]:
+    """Visit each task once, in a random order and in batches of `size`."""
+    order = rng.permutation(len(tasks.y))
+    for first in range(0, len(order), size):
+        chosen = order[first : first + size]
+        yield Points(tasks.x[chosen], tasks.y[chosen])

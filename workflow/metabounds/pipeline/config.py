@@ -1,0 +1,83 @@
+"""The whole config: the shipped defaults, a user's changes, and messages for mistakes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from metabounds.pipeline.datasets.config import Dataset
+from metabounds.pipeline.fields import Named, Section, Whole, merge
+from metabounds.pipeline.fit_checks.config import Calibration
+from metabounds.pipeline.linear.config import Linear
+from metabounds.pipeline.maml.config import Benchmark, Maml, Overlay, Sensitivity
+from metabounds.pipeline.theory.config import Theory
+
+S = TypeVar("S", bound=Section)
+
+
+class ConfigError(ValueError):
+    """A mistake in the config, with the key and the remedy."""
+
+
+class Config(Section):
+    seed: Annotated[Whole, Field(ge=0)]
+    """The root of every random stream."""
+    linear: Linear
+    maml: Maml
+    preview: Overlay
+    """Laid over `maml` for the preview."""
+    pretraining: Overlay
+    """Laid over `maml` for the baseline of ordinary pre-training."""
+    finn2017: Overlay
+    """Laid over `maml` for the benchmark of Finn et al."""
+    sensitivity: Sensitivity
+    benchmark: Benchmark
+    theory: Theory
+    datasets: Named[Dataset]
+    """Your own tables, each with a figure under figures/datasets. Null removes one."""
+    calibration: Calibration
+
+    @cached_property
+    def experiments(self) -> dict[str, Maml]:
+        """Every MAML experiment, by the name of its folder under results/maml."""
+        paper = self.maml.model_dump()
+        experiments = {"paper": self.maml, "replay": self.maml.model_copy(update={"runs": 1})}
+        for name in "preview", "pretraining", "finn2017":
+            experiments[name] = validate(Maml, merge(paper, getattr(self, name)), name)
+        common = merge(paper, self.sensitivity.common)
+        validate(Maml, common, "sensitivity.common")
+        for name, overlay in self.sensitivity.variants.items():
+            key = f"sensitivity.variants.{name}"
+            experiments[f"sensitivity-{name}"] = validate(Maml, merge(common, overlay), key)
+        return experiments
+
+
+def validate(section: type[S], given: Any, *prefix: str) -> S:
+    try:
+        return section.model_validate(given)
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors()[:8]:
+            key = ".".join(map(str, [*prefix, *problem["loc"]])) or "top level"
+            text = problem["msg"].removeprefix("Value error, ")
+            if problem["type"] not in ("value_error", "missing"):
+                text += f" (got {problem['input']!r:.60})"
+            lines.append(f"  {key}: {text}")
+        raise ConfigError("\n".join(["Bad config:", *lines])) from None
+
+
+def load_config(file: Path, changes: Mapping[str, Any]) -> Config:
+    """Read the config `file`, lay Snakemake's `config` over it, and check the result."""
+    try:
+        defaults = YAML(typ="safe").load(file)
+    except YAMLError as error:
+        raise ConfigError(f"Bad config: {file.name} is not valid YAML.\n{error}") from None
+    if not isinstance(defaults, Mapping):
+        raise ConfigError(f"Bad config: {file.name} holds no settings. Restore it from git.")
+    config = validate(Config, merge(defaults, changes))
+    _ = config.experiments  # checks the overlays now, before any job starts
+    return config

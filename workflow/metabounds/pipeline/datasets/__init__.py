@@ -1,0 +1,1 @@
+"""The steps on a user's own table."""

@@ -1,0 +1,13 @@
+"""Forecasts and intervals against simulated studies."""
+
+from pathlib import Path
+
+from metabounds.pipeline.fit_checks.settings import CalibrationTable
+from metabounds.pipeline.tables import write_result
+from metabounds.tasks.planning.simulated_studies import forecasts_against_studies
+
+
+def run(settings: CalibrationTable, *, table: Path) -> None:
+    grid = settings.grid
+    sizes = grid.source_tasks, grid.source_points, grid.shots
+    write_result(forecasts_against_studies(*sizes, grid.studies, settings.seed), table)

@@ -1,0 +1,1 @@
+"""The steps behind Figure 4. They serve the preview and the studies too."""

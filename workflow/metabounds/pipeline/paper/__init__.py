@@ -1,0 +1,1 @@
+"""The paper's two tables, and the comparison with its figures."""

@@ -1,0 +1,12 @@
+"""What the steps on the paper's tables are given."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from metabounds.pipeline.step import Settings
+
+
+@dataclass(frozen=True)
+class Hyperparameters(Settings):
+    step = "paper.hyperparameters"
+    maml: dict[str, Any]  # as the config has it, because the table lists it by its keys

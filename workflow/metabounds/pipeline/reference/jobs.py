@@ -1,0 +1,50 @@
+"""What the reference holds."""
+
+from typing import Any
+
+from metabounds.pipeline.config import Config
+from metabounds.pipeline.jobs import Wildcards, describe
+from metabounds.pipeline.maml.config import HOW_IT_RUNS
+from metabounds.pipeline.reference.settings import Refresh, Verification
+
+EXACT_TABLES = ["figure1", "figure3", "claims", "theorem6", "bounds", "information", "relatedness"]
+STUDY_TABLES = ["maml_baselines", "maml_sensitivity", "finn2017", "calibration"]
+REFERENCE_TABLES = [
+    *EXACT_TABLES,
+    *STUDY_TABLES,
+    *["figure4", "published", "maml_learning", "benchmark", "fit_benchmark"],
+]
+REFERENCE_FIGURES = [
+    *["figure1", "figure2", "figure3", "figure4", "published"],
+    *["bounds", "information", "relatedness", "maml_diagnostics", "maml_sensitivity"],
+    "datasets/grunfeld",
+]
+
+
+def changes(base: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: changes(base[key], value) if isinstance(value, dict) else value
+        for key, value in other.items()
+        if value != base[key]
+    }
+
+
+def recorded_settings(config: Config) -> dict[str, Any]:
+    """What the reference depends on. A study is listed by how it differs from the grid."""
+    recorded = config.model_dump(include={"seed", "linear", "theory", "calibration"})
+    recorded["maml"] = grid = config.maml.model_dump(exclude=HOW_IT_RUNS)
+    for name, experiment in config.experiments.items():
+        if name not in ("paper", "replay", "preview"):
+            recorded[name] = changes(grid, experiment.model_dump(exclude=HOW_IT_RUNS))
+    return recorded
+
+
+class ReferenceBranch:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+
+    def verification(self, wildcards: Wildcards) -> str:
+        return describe(Verification(recorded_settings(self.config)))
+
+    def refresh(self, wildcards: Wildcards) -> str:
+        return describe(Refresh(recorded_settings(self.config)))

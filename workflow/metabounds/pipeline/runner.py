@@ -1,0 +1,80 @@
+"""What every step shares: a log, checked inputs, atomic outputs and their provenance.
+
+This code shapes no result, so it is part of no job's digest.
+"""
+
+import json
+import logging
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import msgspec
+
+from metabounds.files import replacing
+from metabounds.pipeline.provenance import verified_digest, write_record
+
+Files = list[tuple[str, Path]]
+
+logger = logging.getLogger("metabounds")
+
+
+def call(run: Callable[..., None], settings: Any, files: Files) -> None:
+    """Give the step its settings and its files in the types that it declares."""
+    types, by_name = get_type_hints(run), defaultdict(list)
+    for name, path in files:
+        by_name[name].append(path)
+    arguments: dict[str, Any] = {name: paths[0] for name, paths in by_name.items()}
+    arguments |= {name: by_name[name] for name, kind in types.items() if kind == list[Path]}
+    if "settings" in types:
+        arguments["settings"] = msgspec.convert(
+            settings, types["settings"], dec_hook=lambda section, keys: section.model_validate(keys)
+        )
+    run(**arguments)
+
+
+def execute(description: dict[str, Any], inputs: Files, outputs: Files) -> None:
+    digests = {str(path): verified_digest(path) for _, path in inputs}
+    with ExitStack() as stack:
+        drafts = [(name, stack.enter_context(replacing(path))) for name, path in outputs]
+        step = import_module(f"metabounds.pipeline.{description['step']}")
+        call(step.run, description["settings"], inputs + drafts)
+        for (_, path), (_, draft) in zip(outputs, drafts, strict=True):
+            write_record(path, draft, {**description, "inputs": digests})
+
+
+def parse_files(arguments: list[str], kind: str) -> Files:
+    pairs = (word.removeprefix(kind).split("=", 1) for word in arguments if word.startswith(kind))
+    return [(name, Path(path)) for name, path in pairs]
+
+
+def main(arguments: list[str]) -> int:
+    *files, description, log = arguments
+    inputs, outputs = parse_files(files, "input."), parse_files(files, "output.")
+
+    # Progress goes to the log. Warnings and the cause of a failure reach the terminal too.
+    terminal = logging.StreamHandler(sys.stderr)
+    terminal.setLevel(logging.WARNING)
+    terminal.setFormatter(logging.Formatter("%(message)s"))
+    file = logging.FileHandler(log, "w", encoding="utf-8")
+    logging.basicConfig(format="%(asctime)s %(message)s", handlers=[file, terminal])
+    logging.captureWarnings(True)
+    logger.setLevel(logging.INFO)
+
+    logger.info("started %s", description)
+    try:
+        execute(json.loads(description), inputs, outputs)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        logger.info("failed", exc_info=True)
+        kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        failure = f"Could not make {outputs[0][1]}." if outputs else "Failed."
+        logger.error("%s %s%s", failure, kind, error)
+        return 1
+    logger.info("finished")
+    return 0

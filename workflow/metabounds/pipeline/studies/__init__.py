@@ -1,0 +1,1 @@
+"""The checks on MAML: baselines, learning curves, sensitivity, and an outside benchmark."""

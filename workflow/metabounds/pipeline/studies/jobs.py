@@ -1,0 +1,45 @@
+"""The jobs of the studies."""
+
+from metabounds.maml.engine import engine_module
+from metabounds.pipeline.config import Config
+from metabounds.pipeline.jobs import Wildcards, describe
+from metabounds.pipeline.maml.jobs import adaptation, blocks, novel_family, sizes
+from metabounds.pipeline.resources import FINN_2017, PUBLISHED
+from metabounds.pipeline.studies.settings import Fits, History, Sensitivity
+
+
+class StudyBranch:
+    def __init__(self, config: Config) -> None:
+        self.config, self.experiments = config, config.experiments
+
+    def history_files(self, experiment: str) -> list[str]:
+        maml = self.experiments[experiment]
+        folder, k = f"results/maml/{experiment}/histories", min(maml.novel_points)
+        return [f"{folder}/n{n}_k{k}.json" for n in maml.source_points]
+
+    def example_files(self) -> dict[str, str]:
+        """The first run at the smallest n and k."""
+        maml, folder = self.config.maml, "results/maml/paper"
+        n, k, block = min(maml.source_points), min(maml.novel_points), blocks(maml)[0]
+        return {
+            "models": f"{folder}/models/n{n}/runs{block}.npz",
+            "tests": f"{folder}/test_tasks/k{k}/runs{block}.npz",
+        }
+
+    def history(self, wildcards: Wildcards) -> str:
+        maml = self.experiments[wildcards.experiment]
+        settings = History(adaptation(maml, maml.evaluation_engine), sizes(maml, wildcards))
+        return describe(settings, imports=[engine_module(maml.evaluation_engine)])
+
+    def fits(self, wildcards: Wildcards) -> str:
+        maml = self.config.maml
+        settings = Fits(adaptation(maml, maml.evaluation_engine), novel_family(maml))
+        return describe(settings, imports=[engine_module(maml.evaluation_engine)])
+
+    def sensitivity(self, wildcards: Wildcards) -> str:
+        names = self.config.sensitivity.variants
+        steps = {name: self.experiments[f"sensitivity-{name}"].inner.steps for name in names}
+        return describe(Sensitivity(steps), reads=[PUBLISHED])
+
+    def finn2017(self, wildcards: Wildcards) -> str:
+        return describe("studies.finn2017", reads=[FINN_2017])

@@ -1,0 +1,24 @@
+"""The audit: computed verdicts, beside our written reading of each proof."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from metabounds.bounds.audit import information, matrices, regression
+from metabounds.bounds.audit.verdicts import rows
+from metabounds.pipeline.resources import PROOFS
+from metabounds.pipeline.tables import read_result, write_result
+from metabounds.pipeline.theory.settings import Claims
+from metabounds.streams import stream
+
+
+def run(settings: Claims, *, table: Path) -> None:
+    seed, cases = settings.seed, settings.cases
+    checks = [
+        *information.checks(cases, stream(seed, "audit", "information")),
+        *matrices.checks(cases, stream(seed, "audit", "matrices")),
+        *regression.checks(cases, stream(seed, "audit", "regression")),
+    ]
+    proofs = read_result(PROOFS).set_index("statement")
+    verdicts = pd.DataFrame(rows(checks)).set_index("statement").loc[proofs.index]
+    write_result(verdicts.join(proofs).reset_index(), table)

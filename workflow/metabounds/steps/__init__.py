@@ -1,1 +1,0 @@
-"""What rules call. Each step reads files, calls the library and writes files."""

@@ -1,1 +1,0 @@
-"""The steps behind Figure 4 and the studies around it."""

@@ -1,9 +1,0 @@
-"""Draw the novel tasks of a block of runs."""
-
-from metabounds.steps.job import Job
-from metabounds.steps.maml.blocks import design_of, write_block
-
-
-def run(job: Job) -> None:
-    design, runs = design_of(job.settings), job.settings["runs"]
-    write_block(job.outputs[0], runs, [design.draw_novel_tasks(run)._asdict() for run in runs])

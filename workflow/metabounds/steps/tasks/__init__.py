@@ -1,1 +1,0 @@
-"""The steps on a user's own table, and the checks of that code."""
