@@ -39,8 +39,8 @@ class SourceFit:
     def __init__(self, roots: Array, task_factor: Array, noise_variance: float) -> None:
         require_identified(roots)
         self.roots, self.noise_variance = roots, noise_variance
-        bases, singular_values, _ = np.linalg.svd(roots @ task_factor)
-        whitening = bases.mT / np.sqrt(singular_values**2 + noise_variance)[..., None]
+        bases, self.strengths, _ = np.linalg.svd(roots @ task_factor)
+        whitening = bases.mT / np.sqrt(self.strengths**2 + noise_variance)[..., None]
         basis, triangle = np.linalg.qr((whitening @ roots).reshape(-1, len(task_factor)))
         self.tau_factor = np.linalg.inv(triangle)  # equation 25
         # Equation 26: the mean of tau is the sum over tasks of gain @ Q'y.

@@ -5,6 +5,8 @@ b = max over unit u of (sum_i |A_i'u|)^2. So any u gives a lower end. By Cauchy-
 positive weights w that sum to 1 give the upper end lambda_max(sum_i A_i A_i' / w_i).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from metabounds.arguments import Array
@@ -13,6 +15,13 @@ from metabounds.linear.risk import Bracket, map_variance
 
 MOST_ITERATIONS = 300
 CLOSED = 1e-10
+
+
+@dataclass(frozen=True)
+class WorstBias(Bracket):
+    """`vectors` holds a theta_i of norm at most 1 for each A_i. Together they reach `lower`."""
+
+    vectors: Array
 
 
 def lengths(squares: Array, directions: Array) -> Array:
@@ -37,12 +46,13 @@ def climb(squares: Array, directions: Array) -> tuple[Array, float]:
     return directions, float(upper)
 
 
-def worst_bias(maps: Array) -> Bracket:
+def worst_bias(all_maps: Array) -> WorstBias:
     """Bracket b for the stack of matrices A_i."""
-    scale = float(np.abs(maps).max())
+    scale, vectors = float(np.abs(all_maps).max()), np.zeros(all_maps.shape[::2])
     if scale == 0:
-        return Bracket(0.0, 0.0)
-    maps = maps[np.abs(maps).max(axis=(1, 2)) > 1e-100 * scale] / scale
+        return WorstBias(0.0, 0.0, vectors)
+    felt = np.abs(all_maps).max(axis=(1, 2)) > 1e-100 * scale
+    maps = all_maps[felt] / scale
     squares, dimension = maps @ maps.mT, maps.shape[1]
     # With a whole matrix in place of u the problem is concave, and its weights are the best.
     relaxed, upper = climb(squares, np.eye(dimension) / np.sqrt(dimension))
@@ -51,11 +61,14 @@ def worst_bias(maps: Array) -> Bracket:
     lower = 0.0
     for start in [*leading, axes @ sizes / np.linalg.norm(sizes)]:
         direction, other_upper = climb(squares, start[:, None])
-        lower = max(lower, float(np.linalg.norm(maps.mT @ direction, axis=1).sum() ** 2))
+        pulls = (maps.mT @ direction)[..., 0]
+        norms = np.linalg.norm(pulls, axis=1, keepdims=True)
+        if norms.sum() ** 2 > lower:
+            lower, vectors[felt] = float(norms.sum() ** 2), pulls / np.where(norms > 0, norms, 1)
         upper = max(min(upper, other_upper), lower)
         if upper - lower < CLOSED * upper:
             break
-    return Bracket(scale**2 * lower, scale**2 * upper)
+    return WorstBias(scale**2 * lower, scale**2 * upper, vectors)
 
 
 def bias_maps(source: SourceFit, novel: NovelFit, noise_variance: float) -> Array:
@@ -64,8 +77,10 @@ def bias_maps(source: SourceFit, novel: NovelFit, noise_variance: float) -> Arra
 
 
 def worst_case_risk(
-    source: SourceFit, novel: NovelFit, noise_variance: float, radius: float
+    source: SourceFit, novel: NovelFit, noise_variance: float, radius: float, related: bool = False
 ) -> Bracket:
-    bias = worst_bias(bias_maps(source, novel, noise_variance))
+    """For `related` tasks the balls hold theta_i - theta. The A_i sum to 0, so theta drops out."""
+    maps = bias_maps(source, novel, noise_variance)
+    bias = worst_bias(maps[:-1] if related else maps)
     variance = sum(map_variance(source, novel, noise_variance))
     return Bracket(variance + radius**2 * bias.lower, variance + radius**2 * bias.upper)
