@@ -10,7 +10,12 @@ from metabounds.arguments import Array, array, non_negative, positive
 from metabounds.linear.compression import CompressedTasks
 from metabounds.linear.minimax.bracket import MinimaxRisk, RelatedTasks, minimax_risk
 from metabounds.linear.posterior import NovelFit, SourceFit
-from metabounds.linear.precision import refusing_overflow, require_moderate, require_no_cancellation, require_resolved
+from metabounds.linear.precision import (
+    refusing_overflow,
+    require_moderate,
+    require_no_cancellation,
+    require_resolved,
+)
 from metabounds.linear.responses import response_columns
 from metabounds.linear.risk import Bracket, Risk, map_risk, mle_risk, prior_offset, squared_norm
 from metabounds.linear.worst_case import worst_case_risk
