@@ -1,46 +1,189 @@
-"""From a column of text to numbers, without guessing where a guess could be wrong."""
+"""From a column of cells to numbers, without guessing where a guess could be wrong."""
 
 import re
-from typing import Literal
+from collections.abc import Sequence
+from numbers import Number
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from metabounds.arguments import Array
+from metabounds.tasks.files.marks import (
+    OTHER,
+    Convention,
+    DecimalMark,
+    decimal_mark,
+    grammar,
+    holding,
+)
+from metabounds.tasks.files.names import key
+from metabounds.tasks.files.notices import warn
+from metabounds.tasks.files.spellings import Spelling, spelling
 
-DecimalMark = Literal[".", ","]
-
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
+MISSING = ["", "NA", "N/A", "#N/A", "NaN", "null", "None"]
+LOGICAL = [("false", "true"), ("f", "t"), ("no", "yes")]
 LARGEST = 1e100
-SWAP_MARKS = str.maketrans(".,", ",.")
+ANY_NUMBER = f"(?:{grammar('.')}|{grammar(',')})"
+IN_PYTHON = Convention(".", firm=True)
 
 
-def decimal_mark(cells: pd.Series, usual: DecimalMark) -> DecimalMark | None:
-    """The mark that the cells use, if any. `usual` is the one that goes with the delimiter."""
-    unusual: DecimalMark = "," if usual == "." else "."
-    mark = re.escape(unusual)
-    marked = cells[cells.str.fullmatch(rf"\s*[+-]?\d*{mark}\d+([eE][+-]?\d+)?\s*")]
-    with_usual = cells.str.contains(rf"{re.escape(usual)}\d").sum()
-    if len(marked) <= with_usual:
-        return usual if with_usual else None
-    if marked.str.fullmatch(rf"\s*[+-]?[1-9]\d{{0,2}}{mark}\d{{3}}\s*").all():
-        raise ValueError(
-            f"In {marked.iloc[0]!r} (row {marked.index[0]}), '{unusual}' may mark decimals or "
-            f"thousands. Set decimal to '{unusual}', or save the file without thousands marks."
-        )
-    return unusual
+def exactly(digits: pd.Series) -> Array:
+    """The nearest floats. pandas' own parser can be off by a unit, or by all, before pandas 3.1."""
+    return np.asarray(pa.array(digits.array).cast(pa.float64()))
 
 
-def to_numbers(cells: pd.Series, name: str, decimal: DecimalMark = ".") -> Array:
-    """Missing values become NaN. Any other text is an error that gives its row."""
+def is_missing(text: pd.Series, spellings: Sequence[str] = MISSING) -> pd.Series:
+    return text.str.lower().isin([spelling.lower() for spelling in spellings])
+
+
+class Numerals:
+    """A column on its way to numbers: all is known but its decimal mark.
+
+    Cells that are numbers already are in `values`. Each other filled cell is in `digits` or in
+    `strays`, by its position.
+    """
+
+    def __init__(self, cells: pd.Series, name: str) -> None:
+        self.name, self.cells = name, cells
+        self.values, text = numbers_and_text(cells, name)
+        if (empty := text.isin(MISSING)).any():
+            text = text[~empty]
+        self.dressed = pd.DataFrame(columns=Spelling._fields)
+        self.digits, self.strays = text, text.iloc[:0]
+        self.plain = without_groups(text)
+        if self.plain is None:
+            self.sort_out(text[~is_missing(text)])
+
+    def sort_out(self, text: pd.Series) -> None:
+        if logical := next((pair for pair in LOGICAL if text.str.lower().isin(pair).all()), None):
+            self.values[text.index], self.digits = text.str.lower() == logical[1], text.iloc[:0]
+            return
+        bare = text.str.fullmatch(ANY_NUMBER)
+        codes, distinct = pd.factorize(text[~bare])
+        spelt = pd.DataFrame(list(map(spelling, distinct.tolist())), columns=Spelling._fields)
+        spelt = spelt.astype({"digits": "str"}).iloc[codes].set_axis(text.index[~bare])
+        known = spelt.digits.str.fullmatch(ANY_NUMBER)
+        self.dressed, self.strays = spelt[known], text[~bare][~known]
+        self.digits = pd.concat([text[bare], self.dressed.digits]).sort_index()
+
+    @property
+    def count(self) -> int:
+        """How many cells are numbers."""
+        return len(self.digits) + int(np.sum(~np.isnan(self.values)))
+
+    @property
+    def digits_by_row(self) -> pd.Series:
+        whole = len(self.digits) == len(self.cells)
+        return self.digits.set_axis(self.cells.index[slice(None) if whole else self.digits.index])
+
+    def place(self, position: int) -> str:
+        cell = self.cells.iloc[position]
+        shown = cell.item() if isinstance(cell, np.generic) else cell
+        return f"Row {self.cells.index[position]} of column {self.name!r} holds {shown!r:.40}"
+
+    def refuse_strays(self, remedy: str = "") -> None:
+        for position, cell in self.strays.iloc[:1].items():
+            more = f" (one of {len(self.strays):,} such cells)" if len(self.strays) > 1 else ""
+            raise ValueError(f"{self.place(position)}{more}, {fault(cell, self.name)}{remedy}")
+
+    def read(self, mark: DecimalMark) -> Array:
+        self.refuse_strays()
+        values, digits = self.values.copy(), self.digits
+        if self.plain is not None and holding(digits, OTHER[mark]).empty:
+            values[digits.index] = self.plain
+        elif len(digits):
+            for position in digits.index[~digits.str.fullmatch(grammar(mark))][:1]:
+                raise ValueError(
+                    f"{self.place(position)}, which is no number with '{mark}' as the decimal "
+                    "mark. Write all numbers with one mark, and give that one as --decimal."
+                )
+            digits = digits.str.replace(OTHER[mark], "").str.replace(",", ".")
+            percents = digits.index.isin(self.dressed.index[self.dressed.unit == "%"])
+            values[digits.index] = exactly(digits.mask(percents, digits + "e-2"))
+            self.explain(values, percents)
+        for position in np.flatnonzero(np.abs(values) > LARGEST)[:1]:
+            raise ValueError(
+                f"{self.place(position)}, which is not a finite number below {LARGEST:g}. "
+                "Correct or empty it."
+            )
+        return values
+
+    def explain(self, values: Array, percents: np.ndarray) -> None:
+        """Refuse a mix of units, and say how spellings with two meanings were read."""
+        units = self.dressed.unit[self.dressed.unit != ""].drop_duplicates()
+        if len(units) > 1:
+            raise ValueError(
+                f"{self.place(units.index[1])}, while row {self.cells.index[units.index[0]]} is in "
+                f"{units.iloc[0]}. Convert the column to one unit."
+            )
+        if percents.any():
+            others = np.setdiff1d(np.flatnonzero(np.abs(values) > 0), self.digits.index[percents])
+            for position in others[:1]:
+                raise ValueError(
+                    f"{self.place(position)}, while row {self.cells.index[units.index[0]]} is a "
+                    "percentage. Write the % sign in every cell, or in none."
+                )
+            first = units.index[0]
+            warn(
+                f"{self.place(first)}. Percentages are read as fractions, so this is "
+                f"{values[first]:g}. To work in percent, take out the % signs."
+            )
+        for position in self.dressed.index[self.dressed.ledger.astype(bool)][:1]:
+            warn(
+                f"{self.place(position)}. As in accounts, such cells are read as negative: "
+                f"{values[position]:g}. If they are not, write them as plain numbers."
+            )
+
+
+def numbers_and_text(cells: pd.Series, name: str) -> tuple[Array, pd.Series]:
+    """The cells that are numbers, with NaN for the rest; and that rest as text, by position."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.astype(object)
     if cells.dtype.kind in "mMc":
         raise ValueError(f"Column {name!r} holds {cells.dtype} values. Turn them into numbers.")
-    readable = cells.str.translate(SWAP_MARKS) if decimal == "," else cells
-    values = pd.to_numeric(readable, errors="coerce").to_numpy(float, na_value=np.nan)
-    for row, cell in cells[~(np.abs(values) <= LARGEST)].dropna().items():
-        if str(cell).strip().casefold() not in MISSING:
-            raise ValueError(
-                f"Row {row} of column {name!r} holds {cell!r:.40}, which is not a finite number "
-                f"below {LARGEST:g} with '{decimal}' as its decimal mark. Correct or empty it."
-            )
-    return values
+    if cells.dtype.kind in "biuf":
+        return cells.to_numpy(float, na_value=np.nan), pd.Series([], dtype="str")
+    cells, values = cells.reset_index(drop=True), np.full(len(cells), np.nan)
+    if cells.dtype == object:
+        typed = np.array([is_real(cell) for cell in cells], bool)
+        values[typed], cells = cells[typed].astype(float), cells[~typed]
+    return values, cells.astype("str").fillna("").str.strip()
+
+
+def is_real(cell: object) -> bool:
+    return isinstance(cell, Number | np.bool_) and not isinstance(cell, complex)
+
+
+def without_groups(text: pd.Series) -> Array | None:
+    """The quick way: the numbers, if every cell is one when any mark in it is a decimal mark."""
+    try:
+        values = exactly(text.str.replace(",", ".") if len(holding(text, ",")) else text)
+    except pa.ArrowInvalid:
+        return None
+    return values if np.isfinite(values).all() else None
+
+
+def fault(cell: str, name: str) -> str:
+    """What is wrong with a cell that should be a number, and what to do about it."""
+    if key(cell) == key(name):
+        return "which repeats the header. Delete that row."
+    if re.fullmatch(r"#[A-Z/0]+[!?]", cell):
+        return "which is a spreadsheet's error. Mend its formula, or empty it."
+    if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?", cell):
+        return "which is a date. Turn it into a number, such as the days since a start."
+    if re.fullmatch(r"[+-]?\d[\d.,]*\s*[^\W\d]\D{0,9}", cell):
+        return "which has a unit. Convert the column to one unit, and name that in the header only."
+    return (
+        "which is not a finite number. Correct it, or if it stands for a missing value, "
+        "name it with --missing."
+    )
+
+
+def to_numbers(cells: pd.Series, name: str, convention: Convention = IN_PYTHON) -> Array:
+    """Missing values become NaN. Any other cell that is no number is an error with its row."""
+    column = Numerals(cells, name)
+    column.refuse_strays()
+    if column.digits.empty:
+        return column.read(convention.usual)
+    return column.read(decimal_mark({name: column.digits_by_row}, convention))

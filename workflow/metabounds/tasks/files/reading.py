@@ -1,21 +1,31 @@
 """Read the named columns of a CSV, TSV or xlsx file, as people save them."""
 
 import codecs
-import sys
+import io
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
-from metabounds.progress import track
-from metabounds.tasks.files.names import find_column, has_column, key, listed, tidy
-from metabounds.tasks.files.numerals import DecimalMark, decimal_mark, to_numbers
-from metabounds.tasks.files.sheets import Sheet, sheets
+from metabounds.tasks.files.delimited import text_sheets
+from metabounds.tasks.files.kinds import by_kind, to_categories, to_text
+from metabounds.tasks.files.limits import MOST_BYTES, MOST_WORKBOOK_BYTES
+from metabounds.tasks.files.marks import Convention, DecimalMark, decimal_mark
+from metabounds.tasks.files.names import find_column, has_column, tidy
+from metabounds.tasks.files.notices import about
+from metabounds.tasks.files.numerals import Numerals
+from metabounds.tasks.files.order import to_order
+from metabounds.tasks.files.sheets import Sheet, find_header
+from metabounds.tasks.files.task_column import SPARE_LABELS, spare_labels
 
-HEADER_WITHIN, CHUNK = 50, 20_000
+WORKBOOKS = {".xlsx", ".xlsm"}
+UNSUPPORTED = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".json", ".gz", ".zip"}
+ZIP = b"PK\x03\x04"
+MOST_SPARE = 50  # unasked columns that are searched for the names of tasks
 
 
 def read_table(
@@ -24,91 +34,155 @@ def read_table(
     numbers: Sequence[str] = (),
     text: Sequence[str] = (),
     optional_text: Sequence[str] = (),
+    inferred: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    order: str | None = None,
+    missing: Sequence[str] = (),
     encoding: str = "utf-8-sig",
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Return these columns under the given names. The index is the row's number in the file.
+    """Read some columns of a table, by the rules of docs/tables.md.
 
-    The header is the first row that holds the names. Text stays text, such as 007 or NA.
+    Parameters
+    ----------
+    path
+        A CSV, TSV or xlsx file, or a pipe. Its header is the first row that holds the names.
+    numbers
+        Columns of numbers. TRUE and FALSE are 1 and 0, and a missing cell is NaN.
+    text
+        Columns that stay text, such as the task: 007 is not 7, and NA is a name.
+    optional_text
+        Likewise, if the file has them. If it lacks one, `attrs["header"]` holds its header.
+    inferred
+        Columns that are numbers, logical values or categories, as their cells show.
+    categories
+        Columns of text in which NA and its like are missing values.
+    order
+        A column of numbers or dates.
+    missing
+        More cells that mean a missing value, in any column.
+    encoding
+        Of a text file, such as cp1252.
+    decimal
+        "." or ",", where the file leaves it open. The other one may then mark thousands.
+    sheet
+        Of a workbook, if several have the columns.
+
+    Returns
+    -------
+    DataFrame
+        The columns under the given names. The index is the row's number in the file.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "sales.csv")
+    ...     _ = path.write_text("Sales in May\\nShop;Revenue\\n007;1.234,5\\n008;-999\\n")
+    ...     table = read_table(path, text=["shop"], numbers=["revenue"], missing=["-999"])
+    >>> table.to_dict()
+    {'shop': {3: '007', 4: '008'}, 'revenue': {3: 1234.5, 4: nan}}
     """
-    if not (numbers or text or optional_text):
+    given = {"categories": categories, "optional": optional_text, "text": text}
+    given |= {"order": [order] if order else [], "inferred": inferred, "numbers": numbers}
+    # The text columns come first. A name with several roles takes the last of them.
+    roles = dict.fromkeys(map(tidy, several(text)), "text")
+    roles |= {tidy(name): role for role, names in given.items() for name in several(names)}
+    if not roles:
         raise ValueError("Name the columns to read, as numbers=[...] and text=[...].")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    try:
-        codec = codecs.lookup(encoding).name
-    except LookupError:
-        raise ValueError(f"{encoding!r} is no encoding. Try utf-8, cp1252 or utf-16.") from None
-    try:
-        with sheets(Path(path), "utf-8-sig" if codec == "utf-8" else codec, sheet) as candidates:
-            found, header_row, header = find_header(candidates, [*numbers, *text, *optional_text])
-            names = [*text, *(name for name in optional_text if has_column(header, name)), *numbers]
-            places = {tidy(name): find_column(header, name) for name in names}
-            frames, numeric = [], list(dict.fromkeys(map(tidy, numbers)))
-            total = found.row_count and found.row_count // CHUNK + 1
-            for chunk in track(chunks(found, header_row, len(header), places), "Reading", total):
-                if numeric and not decimal:
-                    cells = pd.concat(chunk[name] for name in numeric)
-                    decimal = decimal_mark(cells, found.usual_decimal)
-                # A new frame, with one copy of each name, lets go of the chunk's many strings.
-                columns: Any = {
-                    name: list(map(sys.intern, chunk[name].tolist()))
-                    for name in places.keys() - numeric
-                }
-                columns |= {name: to_numbers(chunk[name], name, decimal or ".") for name in numeric}
-                frames.append(pd.DataFrame(columns, chunk.index, list(places)))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    return pd.concat(frames)
+    with about(path):
+        cells, convention = read_cells(Path(path), roles, codec_of(encoding), sheet)
+        if spellings := list(map(tidy, several(missing))):
+            for name in cells:
+                cells[name] = cells[name].mask(to_text(cells[name]).isin(spellings), "")
+        table = interpret(cells, roles, replace(convention, stated=decimal))
+    del cells
+    pa.default_memory_pool().release_unused()  # or the fit's memory would come on top of the text's
+    return table
 
 
-def find_header(candidates: list[Sheet], names: Sequence[str]) -> tuple[Sheet, int, list[str]]:
-    """The first row that holds the most of `names`, or else the fullest."""
-    wanted, best = set(map(key, names)), []
-    for sheet in candidates:
-        rows = list(islice(sheet.rows(strict=False), HEADER_WITHIN))
-        matches = [len(wanted.intersection(map(key, row))) for row in rows]
-        filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-        if any(filled):
-            scores = matches if any(matches) else filled
-            at = scores.index(max(scores))
-            best.append((matches[at], filled[at], sheet, at + 1, rows[at]))
-    if not best:
-        raise ValueError("The file is empty.")
-    most, _, sheet, number, header = max(best, key=lambda entry: entry[:2])
-    rivals = [entry[2].name for entry in best if entry[0] == most == len(wanted)]
-    if sheet.name is not None and len(rivals) > 1:
-        raise ValueError(
-            f"The sheets {listed(rivals)} all have these columns. Name one as the sheet."
-        )
-    return sheet, number, header
+def several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
-def chunks(
-    sheet: Sheet, header_row: int, width: int, places: dict[str, int]
-) -> Iterator[pd.DataFrame]:
-    """Yield the text of the wanted columns, without blank rows, a part at a time."""
-    numbers: list[int] = []
-    cells: list[str] = []
+def codec_of(encoding: str) -> str:
+    with suppress(LookupError):
+        return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    raise ValueError(f"{encoding!r} is no encoding. Try utf-8, cp1252 or utf-16.")
 
-    def frame() -> pd.DataFrame:
-        columns = {name: cells[place::width] for name, place in places.items()}
-        return pd.DataFrame(columns, pd.Index(numbers, dtype=int, name="row"), dtype=object)
 
-    for number, row in islice(enumerate(sheet.rows(strict=True), start=1), header_row, None):
-        if not "".join(row).strip():
-            continue
-        if len(row) != width:
-            if sheet.name is None and "".join(row[width:]).strip():
-                raise ValueError(
-                    f"Row {number} has {len(row)} cells, but the header in row {header_row} has "
-                    f"{width}. Name every column, and quote text that holds the delimiter."
-                )
-            row = [*row, *[""] * width][:width]
-        numbers.append(number)
-        cells += row
-        if len(numbers) == CHUNK:
-            yield frame()
-            numbers, cells = [], []
-    yield frame()
+@contextmanager
+def sheets(path: Path, encoding: str, wanted: str | None) -> Iterator[list[Sheet]]:
+    if path.suffix.lower() in UNSUPPORTED:
+        raise ValueError("This kind of file is not read. Save it as CSV, TSV or xlsx.")
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(f"The limit is {MOST_BYTES // 10**6} MB.")
+    with path.open("rb") as file:
+        if path.suffix.lower() in WORKBOOKS or file.peek().startswith(ZIP):
+            from metabounds.tasks.files.workbooks import workbook_sheets  # slow to import
+
+            whole = file if file.seekable() else io.BytesIO(file.read(MOST_WORKBOOK_BYTES))
+            with workbook_sheets(whole, wanted) as candidates:
+                yield candidates
+        else:
+            yield text_sheets(file, encoding)
+
+
+def read_cells(
+    path: Path, roles: dict[str, str], encoding: str, wanted: str | None
+) -> tuple[pd.DataFrame, Convention]:
+    optional = [name for name, role in roles.items() if role == "optional"]
+    needed = [name for name in roles if name not in optional]
+    with sheets(path, encoding, wanted) as candidates:
+        sheet, header_row = find_header(candidates, needed, optional)
+        header = sheet.top[header_row - 1]
+        found = [name for name in roles if name in needed or has_column(header, name)]
+        places = {name: find_column(header, name) for name in found}
+        spare: dict[str, int] = {}
+        if len(found) < len(roles):
+            titles = {tidy(title): at for at, title in enumerate(header[:MOST_SPARE])}
+            spare = {title: at for title, at in titles.items() if at not in places.values()}
+        cells = sheet.body(header_row, places, spare)
+    table = cells[found].rename_axis("row")
+    if len(found) < len(roles):
+        table.attrs = {"header": header, SPARE_LABELS: spare_labels(cells[list(spare)])}
+    return table, sheet.convention
+
+
+def interpret(cells: pd.DataFrame, roles: dict[str, str], convention: Convention) -> pd.DataFrame:
+    columns: dict[str, pd.Series | Numerals] = {}
+    for name in cells:
+        match roles[name]:
+            case "numbers":
+                columns[name] = Numerals(cells[name], name)
+            case "inferred":
+                columns[name] = by_kind(cells[name], name)
+            case "categories":
+                columns[name] = to_categories(cells[name])
+            case "order":
+                columns[name] = cells[name]
+            case _:
+                columns[name] = to_text(cells[name])
+    numerals = {name: column for name, column in columns.items() if isinstance(column, Numerals)}
+    for column in numerals.values():
+        column.refuse_strays()
+    mark = decimal_mark({name: c.digits_by_row for name, c in numerals.items()}, convention)
+    values = {name: column.read(mark) for name, column in numerals.items()}
+    table = pd.DataFrame(columns | values, cells.index, copy=False)
+    for name in (name for name in cells if roles[name] == "order"):
+        # An order has no say in the mark, as 08.2023 is no sign of decimal points.
+        table[name] = read_order(table, name, Convention(mark, True, convention.stated))
+    table.attrs = cells.attrs
+    return table
+
+
+def read_order(table: pd.DataFrame, name: str, convention: Convention) -> pd.Series:
+    """A row that lacks another value, such as a footnote, needs no place in the order."""
+    with suppress(ValueError):
+        return to_order(table[name], name, convention)
+    others = table.drop(columns=name)
+    incomplete = (others.isna() | others.isin([""])).any(axis=1)
+    return to_order(table[name].mask(incomplete, ""), name, convention)

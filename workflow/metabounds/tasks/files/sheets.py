@@ -1,79 +1,50 @@
-"""The ways in which a file may be read as rows of text: by sheet, or by delimiter."""
+"""One way to read a file as a table, by a sheet or by a delimiter, and the choice among them."""
 
-import csv
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
-from metabounds.tasks.dataset import MOST_ROWS
-from metabounds.tasks.files.names import as_text, listed
-from metabounds.tasks.files.numerals import DecimalMark
+import pandas as pd
 
-MOST_BYTES, MOST_WORKBOOK_BYTES = 1_000_000_000, 200_000_000
-WORKBOOKS = {".xlsx", ".xlsm"}
-UNSUPPORTED = {".xls", ".ods", ".numbers", ".parquet", ".json", ".gz", ".zip"}
+from metabounds.tasks.files.marks import Convention
+from metabounds.tasks.files.names import key, listed
+
+HEADER_WITHIN = 50
+
+Places = Mapping[str, int]  # of columns, by name
 
 
-class Sheet(NamedTuple):
+class Sheet(Protocol):
     name: str | None  # None for a text file
-    rows: Callable[..., Iterator[list[str]]]
-    usual_decimal: DecimalMark
-    row_count: int | None
+    convention: Convention
+    top: list[list[str]]  # the first rows, as text
+
+    def body(self, header_row: int, places: Places, spare: Places) -> pd.DataFrame:
+        """The cells below the header, by row number, without blank rows.
+
+        Nothing that is wrong in a `spare` column is a reason to refuse the table.
+        """
 
 
-def text_rows(path: Path, encoding: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
-    with path.open(encoding=encoding, newline="") as file:
-        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        try:
-            yield from reader
-        except csv.Error as error:
-            if strict:
-                raise ValueError(f"Line {reader.line_num} has a stray quote ({error}).") from None
-        except UnicodeError:
-            raise ValueError(
-                f"It is not {encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or name "
-                "its encoding, such as cp1252 or utf-16."
-            ) from None
-
-
-def workbook_rows(sheet: Any, strict: bool) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs record a wrong size
-    for row in sheet.iter_rows(values_only=True):
-        yield ["" if value is None else as_text(value) for value in row]
-
-
-def text_sheets(path: Path, encoding: str) -> list[Sheet]:
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"The limit is {MOST_BYTES // 10**6} MB.")
-    with path.open("rb") as file:
-        lines = sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
-    if lines > MOST_ROWS + 100:
-        raise ValueError(f"It has {lines:,} lines. The limit is {MOST_ROWS:,} rows.")
-    # A tie goes to the first, so that a lone column keeps its decimal commas.
-    marks: dict[str, DecimalMark] = {"\t": ".", ",": ".", ";": ","}
-    return [Sheet(None, partial(text_rows, path, encoding, d), marks[d], lines) for d in marks]
-
-
-@contextmanager
-def sheets(path: Path, encoding: str, wanted: str | None) -> Iterator[list[Sheet]]:
-    if path.suffix.lower() in UNSUPPORTED:
-        raise ValueError("This kind of file is not read. Save it as CSV, TSV or xlsx.")
-    if path.suffix.lower() not in WORKBOOKS:
-        yield text_sheets(path, encoding)
-        return
-    from openpyxl import load_workbook  # slow to import
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MOST_WORKBOOK_BYTES:
-                raise ValueError("The workbook is past 200 MB unpacked. Save it as CSV.")
-        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-            chosen = [sheet for sheet in book.worksheets if wanted in (None, sheet.title)]
-            if not chosen:
-                raise ValueError(f"It has no sheet {wanted!r}, only {listed(book.sheetnames)}.")
-            yield [Sheet(s.title, partial(workbook_rows, s), ".", None) for s in chosen]
-    except (zipfile.BadZipFile, KeyError, SyntaxError):
-        raise ValueError("It is empty, damaged, locked or not an xlsx workbook.") from None
+def find_header(
+    candidates: Sequence[Sheet], needed: Sequence[str], optional: Sequence[str]
+) -> tuple[Sheet, int]:
+    """The sheet and the number of the first row with the most of the names, or else the fullest."""
+    wanted, best = set(map(key, [*needed, *optional])), []
+    for sheet in candidates:
+        rows = sheet.top[:HEADER_WITHIN]
+        matches = [len(wanted.intersection(map(key, row))) for row in rows]
+        filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        if any(filled):
+            scores = matches if any(matches) else filled
+            at = scores.index(max(scores))
+            best.append((matches[at], filled[at], sheet, at + 1))
+    if not best:
+        raise ValueError("The file is empty.")
+    most, _, sheet, number = max(best, key=lambda entry: entry[:2])
+    rivals = [entry[2].name for entry in best if entry[0] == most > 0]
+    whole = set(map(key, needed)) <= set(map(key, sheet.top[number - 1]))
+    if sheet.name is not None and len(rivals) > 1 and whole:
+        raise ValueError(
+            f"The sheets {listed(rivals)} all have these columns. Name one as the sheet."
+        )
+    return sheet, number

@@ -1,0 +1,82 @@
+"""Which of point and comma marks a table's decimals. Where it could be either, we ask."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from metabounds.tasks.files.notices import warn
+
+DecimalMark = Literal[".", ","]
+
+MARKS: tuple[DecimalMark, ...] = ".", ","
+OTHER: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+ENOUGH = 1000  # cells, which mostly show the mark without a look at the rest
+
+
+@dataclass(frozen=True)
+class Convention:
+    usual: DecimalMark  # the mark that goes with the delimiter
+    firm: bool = False  # whether that alone makes 1.250 a decimal
+    stated: DecimalMark | None = None  # by the user
+
+
+def grammar(mark: DecimalMark) -> str:
+    """The numbers with this decimal mark. The other groups thousands, or lakhs as in India."""
+    point, group = re.escape(mark), re.escape(OTHER[mark])
+    plain = rf"(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?"
+    lead = rf"(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})*|[1-9]\d?(?:,\d\d)+)"
+    return rf"[+-]?(?:{plain}|{lead}{group}\d{{3}}(?:{point}\d*)?)"
+
+
+def holding(digits: pd.Series, mark: DecimalMark) -> pd.Series:
+    has = digits.str.contains(mark, regex=False)
+    return digits if has.all() else digits[has]
+
+
+def votes(digits: pd.Series) -> dict[DecimalMark, int]:
+    """For each mark, a count of cells that are numbers with that mark only."""
+    for cells in digits.iloc[:ENOUGH], digits:
+        cells = pd.concat([holding(cells, mark) for mark in MARKS])
+        fits = {mark: cells.str.fullmatch(grammar(mark)) for mark in MARKS}
+        counts = {mark: int((fits[mark] & ~fits[OTHER[mark]]).sum()) for mark in MARKS}
+        if any(counts.values()):
+            break
+    return counts
+
+
+def decimal_mark(columns: Mapping[str, pd.Series], convention: Convention) -> DecimalMark:
+    """The one mark of these columns, whose cells are signs, digits and marks, by row."""
+    if convention.stated:
+        return convention.stated
+    shown = {name: votes(digits) for name, digits in columns.items()}
+    total = {mark: sum(counts[mark] for counts in shown.values()) for mark in MARKS}
+    usual, unusual = convention.usual, OTHER[convention.usual]
+    mark, proven = unusual if total[unusual] > total[usual] else usual, any(total.values())
+    for name, digits in columns.items():
+        grouped = holding(digits, OTHER[mark])
+        either = grouped.str.fullmatch(grammar(mark)) & grouped.str.fullmatch(grammar(OTHER[mark]))
+        if len(grouped) and either.all():
+            raise ValueError(question(name, grouped, OTHER[mark]))
+        if not shown[name][mark] and len(marked := holding(digits, mark)):
+            mixed = looks_grouped(digits)
+            if mixed and not proven:
+                raise ValueError(question(name, marked, mark))
+            if mixed or not (proven or convention.firm):
+                warn(f"{question(name, marked, mark)} It is read as a decimal mark.")
+    return mark
+
+
+def looks_grouped(digits: pd.Series) -> bool:
+    """Whether cells such as 1.190 stand beside whole numbers such as 679."""
+    return bool(digits.str.fullmatch(r"[+-]?[1-9]\d\d?").any())
+
+
+def question(name: str, cells: pd.Series, mark: DecimalMark) -> str:
+    return (
+        f"Row {cells.index[0]} of column {name!r} holds {cells.iloc[0]!r}, in which '{mark}' may "
+        f"mark decimals or thousands. Give --decimal '{OTHER[mark]}' if it marks thousands, or "
+        f"--decimal '{mark}' if decimals (`decimal` in read_table and in the config)."
+    )
