@@ -5,8 +5,6 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import partial
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -14,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from metabounds.tasks.files.limits import MOST_BYTES, MOST_ROWS, check_size
+from metabounds.tasks.files.limits import check_size
 from metabounds.tasks.files.marks import Convention
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.files.notices import warn
@@ -30,17 +28,11 @@ RARE = 0.25  # of the rows
 class Text:
     """A file's text as UTF-8, with one kind of line end."""
 
-    def __init__(self, file: BinaryIO, encoding: str) -> None:
-        buffer, self.lines, self.has_quotes, self.start = pa.BufferOutputStream(), 0, False, ""
+    def __init__(self, content: bytes, encoding: str) -> None:
         try:
-            with io.TextIOWrapper(file, encoding) as reader:
-                for piece in iter(partial(reader.read, BLOCK), ""):
-                    buffer.write(piece.encode())
-                    self.start = self.start or piece
-                    self.lines += piece.count("\n")
-                    self.has_quotes |= '"' in piece
-                    self.check_size(buffer.tell())
-            if self.start[:100].count("\0") > len(self.start[:100]) / 3:  # UTF-16 without a BOM
+            if encoding != "utf-8-sig" or not content.isascii():
+                content = content.decode(encoding).encode()
+            if content[:100].count(0) > len(content[:100]) / 3:  # UTF-16 without a BOM
                 raise UnicodeError
         except LookupError:
             raise ValueError(f"{encoding!r} is no encoding. Try utf-8, cp1252 or utf-16.") from None
@@ -49,14 +41,11 @@ class Text:
                 f"It is not {encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or name "
                 "its encoding, such as cp1252 or utf-16."
             ) from None
-        buffer.write(b"\n")
-        self.content = buffer.getvalue()
-
-    def check_size(self, size: int) -> None:
-        if size > MOST_BYTES:
-            raise ValueError(f"The limit is {MOST_BYTES // 10**6} MB.")
-        if self.lines > MOST_ROWS + 2 * HEADER_WITHIN:
-            raise ValueError(f"It has too many lines. The limit is {MOST_ROWS:,} rows.")
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        self.content = content if content.endswith(b"\n") else content + b"\n"
+        self.lines, self.has_quotes = self.content.count(b"\n"), b'"' in content
+        self.start = self.content[: BLOCK // 4].decode(errors="ignore")  # it may end in a letter
 
 
 class Delimited:
@@ -82,11 +71,12 @@ class Delimited:
         odd = {number + header_row: row for number, row in odd.items()}
         rows = np.arange(len(table) + len(odd)) + header_row + 1
         rows = np.delete(rows, np.array(list(odd), int) - header_row - 1)
+        has_cells_of_several_lines = skipped + len(table) + len(odd) < self.text.lines
         if (blank := blank_rows(table.columns)).any():
             table, rows = table.filter(~blank), rows[~blank]
         odd = {number: row for number, row in odd.items() if "".join(row).strip()}
 
-        if self.text.has_quotes:
+        if has_cells_of_several_lines:
             self.check_quotes(table, rows, odd, len(header))
         check_long_rows(table, rows, odd, header_row, header)
         check_short_rows(table, odd, header, max(places.values(), default=0))
@@ -172,8 +162,8 @@ class Delimited:
                 )
 
 
-def text_sheets(file: BinaryIO, encoding: str) -> list[Sheet]:
-    text = Text(file, encoding)
+def text_sheets(content: bytes, encoding: str) -> list[Sheet]:
+    text = Text(content, encoding)
     return [Delimited(text, delimiter) for delimiter in CONVENTIONS]
 
 

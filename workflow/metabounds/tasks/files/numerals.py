@@ -47,11 +47,13 @@ class Numerals:
     def __init__(self, cells: pd.Series, name: str) -> None:
         self.name, self.cells = name, cells
         self.values, text = numbers_and_text(cells, name)
-        if (empty := text.isin(MISSING)).any():
-            text = text[~empty]
+        self.plain = without_groups(text)
+        if self.plain is None:
+            text = text.str.strip()
+            text = text[~text.isin(MISSING)]
+            self.plain = without_groups(text)
         self.dressed = pd.DataFrame(columns=Spelling._fields)
         self.digits, self.strays = text, text.iloc[:0]
-        self.plain = without_groups(text)
         if self.plain is None:
             self.sort_out(text[~is_missing(text)])
 
@@ -89,9 +91,9 @@ class Numerals:
 
     def read(self, mark: DecimalMark) -> Array:
         self.refuse_strays()
-        values, digits = self.values.copy(), self.digits
-        if self.plain is not None and holding(digits, OTHER[mark]).empty:
-            values[digits.index] = self.plain
+        values, digits = self.values, self.digits
+        if self.plain is not None and len(digits) and holding(digits, OTHER[mark]).empty:
+            values[slice(None) if len(digits) == len(values) else digits.index] = self.plain
         elif len(digits):
             for position in digits.index[~digits.str.fullmatch(grammar(mark))][:1]:
                 raise ValueError(
@@ -148,7 +150,7 @@ def numbers_and_text(cells: pd.Series, name: str) -> tuple[Array, pd.Series]:
     if cells.dtype == object:
         typed = np.array([is_real(cell) for cell in cells], bool)
         values[typed], cells = cells[typed].astype(float), cells[~typed]
-    return values, cells.astype("str").fillna("").str.strip()
+    return values, cells.astype("str").fillna("")
 
 
 def is_real(cell: object) -> bool:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from metabounds.tasks.files.delimited import text_sheets
 from metabounds.tasks.files.kinds import by_kind, to_categories, to_text
-from metabounds.tasks.files.limits import MOST_BYTES, MOST_WORKBOOK_BYTES
+from metabounds.tasks.files.limits import MOST_BYTES
 from metabounds.tasks.files.marks import Convention, DecimalMark, decimal_mark
 from metabounds.tasks.files.names import find_column, has_column, tidy
 from metabounds.tasks.files.notices import about
@@ -118,17 +118,23 @@ def codec_of(encoding: str) -> str:
 def sheets(path: Path, encoding: str, wanted: str | None) -> Iterator[list[Sheet]]:
     if path.suffix.lower() in UNSUPPORTED:
         raise ValueError("This kind of file is not read. Save it as CSV, TSV or xlsx.")
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"The limit is {MOST_BYTES // 10**6} MB.")
-    with path.open("rb") as file:
-        if path.suffix.lower() in WORKBOOKS or file.peek().startswith(ZIP):
-            from metabounds.tasks.files.workbooks import workbook_sheets  # slow to import
+    content = read_bytes(path)
+    if path.suffix.lower() in WORKBOOKS or content.startswith(ZIP):
+        from metabounds.tasks.files.workbooks import workbook_sheets  # slow to import
 
-            whole = file if file.seekable() else io.BytesIO(file.read(MOST_WORKBOOK_BYTES))
-            with workbook_sheets(whole, wanted) as candidates:
-                yield candidates
-        else:
-            yield text_sheets(file, encoding)
+        with workbook_sheets(io.BytesIO(content), wanted) as candidates:
+            yield candidates
+    else:
+        yield text_sheets(content, encoding)
+
+
+def read_bytes(path: Path) -> bytes:
+    if (size := path.stat().st_size) <= MOST_BYTES:
+        with path.open("rb") as file:
+            content = file.read(size if path.is_file() else MOST_BYTES + 1)
+        if len(content) <= MOST_BYTES:
+            return content
+    raise ValueError(f"The limit is {MOST_BYTES // 10**6} MB.")
 
 
 def read_cells(
