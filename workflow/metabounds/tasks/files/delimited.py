@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from metabounds.tasks.files.limits import check_size
+from metabounds.tasks.files.limits import check_lines
 from metabounds.tasks.files.marks import Convention
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.files.notices import warn
@@ -45,6 +45,7 @@ class Text:
             content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.content = content if content.endswith(b"\n") else content + b"\n"
         self.lines, self.has_quotes = self.content.count(b"\n"), b'"' in content
+        check_lines(self.lines, 1)
         self.start = self.content[: BLOCK // 4].decode(errors="ignore")  # it may end in a letter
 
 
@@ -65,7 +66,7 @@ class Delimited:
 
     def body(self, header_row: int, places: Places, spare: Places) -> pd.DataFrame:
         header, skipped = self.top[header_row - 1], self.last_lines[header_row - 1]
-        check_size(self.text.lines - skipped, len(places))
+        check_lines(self.text.lines - skipped, len(places))
         widths = Counter(len(row) for row in self.top[header_row:] if len(row) >= len(header))
         table, odd = self.split(skipped, widths.most_common(1)[0][0] if widths else len(header))
         odd = {number + header_row: row for number, row in odd.items()}
