@@ -20,14 +20,16 @@ from metabounds.arguments import Array
 class Evaluation(NamedTuple):
     deviance: float
     gradient: Array  # with respect to L
-    information: Array  # the mean of R'A^-1 R over the tasks
+    covariance_gradient: Array  # with respect to L L'
+    precisions: Array  # W = R'A^-1 R of each task, with tasks on the last axis
+    information: Array  # the mean of W
     triangle: Array  # G
 
 
 class Likelihood:
     def __init__(self, roots: Array, varying: int, rows: int, restricted: bool) -> None:
         self.tasks, self.varying, columns = len(roots), varying, roots.shape[1]
-        self.freedom = rows - restricted * (columns - 1)
+        self.restricted, self.freedom = restricted, rows - restricted * (columns - 1)
         self.weights = np.array([restricted] * (columns - 1) + [self.freedom], float)
         # With tasks on the last axis, each step below is one long vector operation.
         self.tops = np.ascontiguousarray(roots[:, :varying].transpose(1, 2, 0))
@@ -43,8 +45,9 @@ class Likelihood:
         crossed = np.einsum("jat,jbt->abt", whitened[:, :q], whitened)  # R'A^-1 T
         information = crossed[:, :q].sum(axis=-1)
         explained = ((np.linalg.inv(triangle) * np.sqrt(self.weights)).T @ crossed).reshape(q, -1)
-        gradient = 2 * (information - explained @ explained.T) @ factor
-        return Evaluation(float(deviance), gradient, information / self.tasks, triangle)
+        slope = information - explained @ explained.T
+        mean = information / self.tasks
+        return Evaluation(float(deviance), 2 * slope @ factor, slope, crossed[:, :q], mean, triangle)
 
     def _whiten(self, factor: Array) -> tuple[Array, float]:
         """Gram-Schmidt on the rows of [R L, I], which never squares a large L, applied to T too."""
@@ -57,3 +60,11 @@ class Likelihood:
             row /= np.sqrt(overlaps[0])
             log_determinant += np.log(overlaps[0]).sum()
         return rows[:, 2 * q :], log_determinant
+
+
+def variance_information(precisions: Array, directions: Array) -> Array:
+    """The sum over tasks of Tr[W D W E] for each pair of directions D and E in which L L' moves."""
+    q = len(precisions)
+    flat, moves = precisions.reshape(q * q, -1), directions.reshape(-1, q * q)
+    pairs = (flat @ flat.T).reshape(q, q, q, q).swapaxes(1, 2).reshape(q * q, q * q)
+    return moves @ pairs @ moves.T

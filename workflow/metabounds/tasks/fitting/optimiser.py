@@ -1,6 +1,11 @@
-"""Minimise the deviance over the task covariance, with nothing to tune."""
+"""Minimise the deviance over the task covariance, with nothing to tune.
 
-from collections.abc import Iterable
+The deviance can have several minima, as when a few large tasks disagree with many small ones.
+So the search begins from the boundary and from several weightings of the tasks. Where all of
+these point to one place, as in most large tables, a single descent is enough.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +13,9 @@ from scipy.optimize import minimize
 
 from metabounds.arguments import Array
 from metabounds.progress import track
+from metabounds.tasks.fitting import starts
 from metabounds.tasks.fitting.likelihood import Evaluation, Likelihood
-from metabounds.tasks.fitting.structures import Coordinates, chart, starts
+from metabounds.tasks.fitting.structures import Coordinates, chart
 from metabounds.tasks.spec import Covariance
 
 FEW_TASKS_PER_COEFFICIENT, MANY_TASKS = 30, 20_000
@@ -17,6 +23,7 @@ MOST_ROUNDS, SETTLED = 40, 1e-6
 FIRST_STEP = 0.1
 NUDGE = 0.03  # a zero standard deviation has no gradient, so each round starts away from it
 NEGLIGIBLE = 1e-3
+NEAR = 0.3  # while no task's covariance changes by more, the deviance is close to a parabola
 
 
 class Optimum(NamedTuple):
@@ -25,33 +32,66 @@ class Optimum(NamedTuple):
     singular: bool
 
 
-def descend(likelihood: Likelihood, local: Coordinates, level: float) -> Array:
+def is_known(factor: Array, optima: Sequence[Optimum]) -> bool:
+    """Whether `factor` lies in the bowl of an optimum that has been found already."""
+    for optimum in optima:
+        change = factor @ factor.T - optimum.factor @ optimum.factor.T
+        relative = np.tensordot(change, optimum.evaluation.precisions, 1)
+        if np.einsum("abt,bat->t", relative, relative).max() < NEAR**2:
+            return True
+    return False
+
+
+def descend(
+    likelihood: Likelihood, local: Coordinates, current: Evaluation, known: Sequence[Optimum]
+) -> Array:
     def objective(steps: Array) -> tuple[float, Array]:
         found = likelihood(local.factor(FIRST_STEP * steps))
-        return found.deviance - level, FIRST_STEP * np.sum(
-            local.basis * found.gradient, axis=(1, 2)
-        )
+        slopes = np.sum(local.basis * found.gradient, axis=(1, 2))
+        return found.deviance - current.deviance, FIRST_STEP * slopes
 
-    start = np.maximum(local.weights, NUDGE * local.is_scale) / FIRST_STEP
+    def stop_if_known(steps: Array) -> None:
+        if is_known(local.factor(FIRST_STEP * steps), known):
+            raise StopIteration
+
+    start = np.maximum(local.weights, NUDGE * local.is_scale * fineness(local, current))
     tolerances = {"ftol": 1e-12 + 1e-15 * likelihood.freedom, "gtol": 1e-6 * likelihood.tasks**0.5}
-    options = {**tolerances, "maxiter": 100}
-    result = minimize(objective, start, method="L-BFGS-B", jac=True, options=options)
+    result = minimize(
+        objective,
+        start / FIRST_STEP,
+        method="L-BFGS-B",
+        jac=True,
+        callback=stop_if_known,
+        options={**tolerances, "maxiter": 100},
+    )
     return local.factor(FIRST_STEP * result.x)
 
 
-def settle(likelihood: Likelihood, covariance: Covariance, axes: Array, factor: Array) -> Optimum:
-    """Descend in a fresh chart, again and again, until a round gains nothing."""
+def fineness(local: Coordinates, current: Evaluation) -> Array:
+    """For each weight, the size that the best-measured task can see. It is 1 for the mean task."""
+    squares = (local.basis @ local.basis.mT).reshape(len(local.basis), -1)
+    seen = squares @ current.precisions.reshape(squares.shape[1], -1)
+    return 1 / np.sqrt(np.maximum(seen.max(axis=1), 1))
+
+
+def settle(
+    likelihood: Likelihood,
+    covariance: Covariance,
+    axes: Array,
+    factor: Array,
+    known: Sequence[Optimum] = (),
+) -> Optimum | None:
+    """Descend in fresh coordinates until a round gains nothing. None if that ends in `known`."""
     current = likelihood(factor)
-    rounds: Iterable[int] = range(MOST_ROUNDS)
-    if likelihood.tasks >= MANY_TASKS:
-        rounds = track(iter(rounds), "Fitting")
-    for _ in rounds:
+    for _ in range(MOST_ROUNDS):
         local = chart(covariance, axes, factor, current.information)
-        proposal = descend(likelihood, local, current.deviance)
+        proposal = descend(likelihood, local, current, known)
         found = likelihood(proposal)
         gain = current.deviance - found.deviance
         if gain > 0:
             factor, current = proposal, found
+        if is_known(factor, known) and current.deviance > least(known).evaluation.deviance - SETTLED:
+            return None
         if not gain > SETTLED:
             break
     else:
@@ -60,12 +100,40 @@ def settle(likelihood: Likelihood, covariance: Covariance, axes: Array, factor: 
             "Check that the response is not an exact function of the features within each task."
         )
     local = chart(covariance, axes, factor, current.information)
-    kept = local.weights >= NEGLIGIBLE
+    kept = local.weights >= NEGLIGIBLE * fineness(local, current)
     factor = local.factor(local.weights * kept)
     return Optimum(factor, likelihood(factor), bool(np.any(local.is_scale * ~kept)))
 
 
-def optimise(likelihood: Likelihood, covariance: Covariance, axes: Array) -> Optimum:
-    thorough = likelihood.tasks < FEW_TASKS_PER_COEFFICIENT * len(axes)
-    optima = (settle(likelihood, covariance, axes, x) for x in starts(covariance, axes, thorough))
+def least(optima: Sequence[Optimum]) -> Optimum:
     return min(optima, key=lambda optimum: optimum.evaluation.deviance)
+
+
+def optimise(likelihood: Likelihood, covariance: Covariance, axes: Array) -> Optimum:
+    """The best optimum of the deviance among the covariances of the given kind."""
+    optima: list[Optimum] = []
+
+    def explore(factors: Sequence[Array]) -> None:
+        slow = likelihood.tasks >= MANY_TASKS
+        queue: Iterable[Array] = track(factors, "Fitting") if slow and factors else factors
+        for factor in queue:
+            if not is_known(factor, optima):
+                optima.extend(filter(None, [settle(likelihood, covariance, axes, factor, optima)]))
+
+    def estimate(factor: Array) -> Array:
+        return starts.moment_estimate(likelihood, covariance, axes, factor)
+
+    weightings = starts.weightings(covariance, axes)
+    estimates = list(map(estimate, weightings))
+    explore(estimates)
+    faces = starts.faces(covariance, axes, least(optima).factor)
+    agreed = all(is_known(factor, optima[:1]) for factor in [*estimates, *map(estimate, faces)])
+    if not agreed or likelihood.tasks < FEW_TASKS_PER_COEFFICIENT * len(axes):
+        explore([*weightings, *faces, *starts.scattered(covariance, axes)])
+    # Each new optimum has a boundary of its own.
+    for _ in range(len(axes) if len(optima) > 1 else 0):
+        best = least(optima)
+        explore(starts.faces(covariance, axes, best.factor))
+        if least(optima) is best:
+            break
+    return least(optima)

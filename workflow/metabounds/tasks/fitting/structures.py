@@ -52,13 +52,10 @@ def variance_directions(covariance: Covariance, axes: Array) -> Array:
     return products + products.mT
 
 
-def starts(covariance: Covariance, axes: Array, thorough: bool) -> list[Array]:
-    """First factors. The deviance may have several minima with few tasks, or with fixed axes."""
-    size, rng = len(axes), np.random.default_rng(0)
-    spreads = 10 ** rng.uniform(-1.5, 1.5, (6 if thorough else 0, size))
+def nearest_factor(covariance: Covariance, axes: Array, matrix: Array) -> Array:
+    """A factor of a sum of `variance_directions`, with its negative variances set to zero."""
     if covariance == "full":
-        return [np.eye(size), *(rng.normal(size=(size, size)) * spread for spread in spreads)]
-    whole, new_parts = np.linalg.norm(axes, axis=0), np.abs(np.diag(axes))
-    if covariance == "isotropic":
-        return [axes / scale for scale in sorted({*whole, *new_parts, *(spreads[:, 0] * whole[0])})]
-    return [axes / scales for scales in (whole, new_parts, *(spreads * new_parts))]
+        variances, vectors = np.linalg.eigh(matrix)
+        return vectors * np.sqrt(np.maximum(variances, 0))
+    variances = np.diag(np.linalg.solve(axes, np.linalg.solve(axes, matrix).T))
+    return axes * np.sqrt(np.maximum(variances[-1] if covariance == "isotropic" else variances, 0))
