@@ -47,7 +47,9 @@ class Likelihood:
         explained = ((np.linalg.inv(triangle) * np.sqrt(self.weights)).T @ crossed).reshape(q, -1)
         slope = information - explained @ explained.T
         mean = information / self.tasks
-        return Evaluation(float(deviance), 2 * slope @ factor, slope, crossed[:, :q], mean, triangle)
+        return Evaluation(
+            float(deviance), 2 * slope @ factor, slope, crossed[:, :q], mean, triangle
+        )
 
     def _whiten(self, factor: Array) -> tuple[Array, float]:
         """Gram-Schmidt on the rows of [R L, I], which never squares a large L, applied to T too."""

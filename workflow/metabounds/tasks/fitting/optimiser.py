@@ -23,6 +23,7 @@ MOST_ROUNDS, SETTLED = 40, 1e-6
 FIRST_STEP = 0.1
 NUDGE = 0.03  # a zero standard deviation has no gradient, so each round starts away from it
 NEGLIGIBLE = 1e-3
+NO_NOISE = 1e-10  # as a share of the response's standard deviation
 NEAR = 0.3  # while no task's covariance changes by more, the deviance is close to a parabola
 
 
@@ -90,7 +91,12 @@ def settle(
         gain = current.deviance - found.deviance
         if gain > 0:
             factor, current = proposal, found
-        if is_known(factor, known) and current.deviance > least(known).evaluation.deviance - SETTLED:
+        if abs(current.triangle[-1, -1]) < NO_NOISE * np.sqrt(likelihood.freedom):
+            raise ValueError("The response has no noise: in each task the columns give it exactly.")
+        if (
+            is_known(factor, known)
+            and current.deviance > least(known).evaluation.deviance - SETTLED
+        ):
             return None
         if not gain > SETTLED:
             break

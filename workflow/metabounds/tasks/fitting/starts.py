@@ -41,7 +41,9 @@ def moment_estimate(
     scales = np.sqrt(np.maximum(np.diag(information), np.finfo(float).tiny))
     information -= np.outer(with_noise, with_noise) / likelihood.freedom
     slopes = np.sum(directions * found.covariance_gradient, axis=(1, 2))
-    step = np.linalg.lstsq(information / np.outer(scales, scales), -slopes / scales, 1e-8)[0] / scales
+    step = (
+        np.linalg.lstsq(information / np.outer(scales, scales), -slopes / scales, 1e-8)[0] / scales
+    )
     noise_share = max(1 - with_noise @ step / likelihood.freedom, LEAST_NOISE_SHARE)
     moved = factor @ factor.T + np.tensordot(step, directions, 1) / noise_share
     return nearest_factor(covariance, axes, moved)
