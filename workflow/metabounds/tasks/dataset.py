@@ -1,7 +1,5 @@
 """A user's DataFrame as arrays, with its incomplete rows counted."""
 
-import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,69 +8,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metabounds.arguments import Array
-from metabounds.linear.compression import CompressedTasks
-from metabounds.tasks.files.names import as_text, find_column, listed, tidy
-from metabounds.tasks.files.numerals import to_numbers
+from metabounds.tasks.columns import Columns, column
+from metabounds.tasks.files.limits import MOST_CELLS
+from metabounds.tasks.files.names import as_text, listed
+from metabounds.tasks.files.notices import DataWarning as DataWarning
+from metabounds.tasks.files.notices import warn as warn
+from metabounds.tasks.files.order import order_keys
+from metabounds.tasks.files.task_column import task_column
+from metabounds.tasks.files.task_names import check_names
+from metabounds.tasks.files.totals import check_totals
 from metabounds.tasks.spec import ModelSpec
-
-INTERCEPT = "intercept"
-MOST_ROWS, MOST_CELLS = 5_000_000, 50_000_000
 
 Codes = NDArray[np.intp]
 
 
-class DataWarning(UserWarning):
-    """Something about the data that the result alone does not show."""
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=3)
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The intercept and the features vary by task. Shared columns have one coefficient."""
-
-    task: str
-    response: str
-    features: tuple[str, ...]
-    shared: tuple[str, ...]
-
-    @classmethod
-    def of(cls, spec: ModelSpec) -> Self:
-        groups = (tuple(map(tidy, names)) for names in (spec.features, spec.shared))
-        return cls(tidy(spec.task), tidy(spec.response), *groups)
-
-    def __post_init__(self) -> None:
-        if INTERCEPT in self.inputs:
-            raise ValueError(
-                f"The model adds its own {INTERCEPT}. Leave out or rename that column."
-            )
-        names = [self.task, *self.numbers]
-        if twice := [name for place, name in enumerate(names) if name in names[:place]]:
-            raise ValueError(f"Column {twice[0]!r} is named twice. Give each column one role.")
-
-    @property
-    def inputs(self) -> list[str]:
-        return [*self.features, *self.shared]
-
-    @property
-    def numbers(self) -> list[str]:
-        return [*self.inputs, self.response]
-
-    @property
-    def coefficients(self) -> list[str]:
-        return [INTERCEPT, *self.inputs]
-
-    @property
-    def varying(self) -> list[str]:
-        return [INTERCEPT, *self.features]
-
-
-def column(frame: pd.DataFrame, name: str) -> pd.Series:
+def require_frame(frame: pd.DataFrame) -> None:
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"Give a DataFrame, as from read_table, not a {type(frame).__name__}.")
-    return frame.iloc[:, find_column(list(frame.columns), name)]
+
+
+def labels_of(frame: pd.DataFrame, name: str) -> pd.Series:
+    """A column, or else the level of the index that has this name."""
+    labels = task_column(frame, name)
+    return column(frame, name) if labels is None else labels
 
 
 def task_codes(labels: pd.Series) -> tuple[Codes, pd.Index]:
@@ -85,7 +43,7 @@ def task_codes(labels: pd.Series) -> tuple[Codes, pd.Index]:
 
 @dataclass(frozen=True)
 class Dataset:
-    """The complete rows. `values` has a column of ones, the inputs, and any response."""
+    """The complete rows. `values` has the design, and then any response on the model's scale."""
 
     values: Array
     codes: Codes
@@ -93,30 +51,74 @@ class Dataset:
     positions: Codes  # of these rows in the frame
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, labels: pd.Series, numbers: Sequence[str], role: str) -> Self:
-        if len(frame) > MOST_ROWS or len(frame) * (len(numbers) + 1) > MOST_CELLS:
-            raise ValueError(f"The limit is {MOST_ROWS:,} rows, and {MOST_CELLS:,} numbers.")
-        values = np.ones((len(frame), 1 + len(numbers)))
-        for place, name in enumerate(numbers, start=1):
-            values[:, place] = to_numbers(column(frame, name), name)
-        codes, names = task_codes(labels)
-        complete = (codes >= 0) & ~np.isnan(values.sum(axis=1))
+    def of(
+        cls, frame: pd.DataFrame, labels: pd.Series, columns: Columns, role: str, with_response: bool
+    ) -> Self:
+        values = columns.code(frame, with_response)
+        dataset = cls(values, *task_codes(labels), np.arange(len(frame)))
+        complete = (dataset.codes >= 0) & ~np.isnan(values.sum(axis=1))
         if not complete.all():
             warn(
                 f"Left out {np.sum(~complete):,} of {len(frame):,} {role} rows with missing "
                 f"values: row {listed(frame.index[~complete].tolist())}."
             )
-        return cls(values, codes, names, np.arange(len(frame))).select(complete)
+            dataset = dataset.select(complete)
+        check_names(dataset.names)
+        if with_response:
+            response = columns.transform.inverse(dataset.values[:, -1])
+            check_totals(dataset.names, dataset.codes, response, frame.index[dataset.positions])
+        return dataset
 
     def select(self, rows: Any) -> Self:
         codes, kept = pd.factorize(self.codes[rows])
         return type(self)(self.values[rows], codes, self.names[kept], self.positions[rows])
 
+    def ranks(self, frame: pd.DataFrame, order: str | None) -> Array | None:
+        """The place of each row by the frame's column `order`."""
+        if order is None:
+            return None
+        return order_keys(labels_of(frame, order).iloc[self.positions], order)
+
+
+def wanted_columns(*specs: ModelSpec) -> dict[str, list[str]]:
+    """The arguments with which `read_table` gets the columns of these models."""
+    wanted: dict[str, list[str]] = {}
+    for spec in specs:
+        if spec.formula is None:
+            columns = Columns.of(spec)
+            own = columns.reading(with_response=True) | {"text": [columns.task]}
+        else:
+            from metabounds.tasks.formula.learning import reading  # formulaic is slow to import
+
+            own = reading(spec.formula)
+        for kind, names in own.items():
+            wanted[kind] = list(dict.fromkeys([*wanted.get(kind, []), *names]))
+    return wanted
+
+
+def learn_columns(data: pd.DataFrame, spec: ModelSpec) -> Columns:
+    require_frame(data)
+    if spec.formula is None:
+        return Columns.of(spec)
+    from metabounds.tasks.formula.learning import learn
+    from metabounds.tasks.formula.notation import parse
+
+    named = task_codes(labels_of(data, parse(spec.formula).task))[0] >= 0
+    return learn(spec.formula, data if named.all() else data[named])
+
+
+def read_dataset(data: pd.DataFrame, columns: Columns) -> Dataset:
+    return Dataset.of(data, labels_of(data, columns.task), columns, "data", with_response=True)
+
 
 def compress(values: Array, codes: Codes, tasks: int) -> Array:
     """Each task's triangular factor of `values`: its sufficient statistic."""
-    if tasks * values.shape[1] ** 2 > MOST_CELLS:
+    width = values.shape[1]
+    if tasks * width**2 > MOST_CELLS:
         raise ValueError(f"The limit on tasks times (columns + 1) squared is {MOST_CELLS:,}.")
-    ordered, sizes = values[np.argsort(codes, kind="stable")], np.bincount(codes, minlength=tasks)
-    spans = zip(np.cumsum(sizes).tolist(), sizes.tolist(), strict=True)
-    return CompressedTasks([ordered[end - size : end] for end, size in spans]).roots
+    rows, sizes = np.argsort(codes, kind="stable"), np.bincount(codes, minlength=tasks)
+    starts, roots = np.cumsum(sizes) - sizes, np.zeros((tasks, width, width))
+    for size in np.unique(sizes[sizes > 0]):
+        alike = np.flatnonzero(sizes == size)
+        roots[alike, :size] = np.linalg.qr(values[rows[starts[alike, None] + np.arange(size)]], "r")
+    return roots

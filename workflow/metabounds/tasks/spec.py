@@ -8,42 +8,53 @@ from functools import wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic.fields import FieldInfo
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 Covariance = Literal["full", "diagonal", "isotropic"]
 Method = Literal["reml", "ml"]
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 Result = TypeVar("Result")
 
-MOST_FEATURES, MOST_SHARED = 9, 30
+MOST_FEATURES, MOST_SHARED = 9, 200
 
 
 class ModelSpec(BaseModel):
-    """The roles of a table's columns, and how the model is fitted."""
+    """A formula, or else the roles of a table's columns, and how the model is fitted."""
 
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
-    task: Text
-    """The column that names the task."""
-    response: Text
-    """The column to predict."""
+    formula: Text | None = None
+    """The model in lme4's notation, such as 'log(y) ~ x + (x | task)'."""
+    task: Text | None = None
+    """Without a formula: the column that names the task."""
+    response: Text | None = None
+    """Without a formula: the column to predict."""
     features: list[Text] = Field([], max_length=MOST_FEATURES)
-    """Columns whose coefficients vary by task."""
+    """Without a formula: columns whose coefficients vary by task."""
     shared: list[Text] = Field([], max_length=MOST_SHARED)
-    """Columns with one coefficient for all tasks."""
+    """Without a formula: columns with one coefficient for all tasks."""
     covariance: Covariance = "full"
     """How the coefficients vary together. Isotropic is the paper's model."""
     method: Method = "reml"
     """Restricted or plain maximum likelihood."""
 
+    @model_validator(mode="after")
+    def check_roles(self) -> Self:
+        roles = [name for name in ("task", "response", "features", "shared") if getattr(self, name)]
+        if self.formula is not None and roles:
+            raise ValueError(f"The formula gives every column its role, so leave out {roles[0]}")
+        if self.formula is None and None in (self.task, self.response):
+            raise ValueError("Give a formula, or both a task and a response")
+        return self
+
     @classmethod
     def of(cls, **given: Any) -> Self:
         """From a caller's arguments, in which a column may have any label. Errors are one line."""
-        for name in given.keys() & {"task", "response"}:
-            given[name] = str(given[name])
-        for name in given.keys() & {"features", "shared"}:
-            given[name] = list(map(str, as_list(given[name])))
+        for name, value in given.items():
+            if name in ("features", "shared"):
+                given[name] = list(map(str, as_list(value)))
+            elif name in ("task", "response", "order") and value is not None:
+                given[name] = str(value)
         try:
             return cls(**given)
         except ValidationError as error:
@@ -51,6 +62,8 @@ class ModelSpec(BaseModel):
 
     @classmethod
     def _explain(cls, error: Any) -> str:
+        if not error["loc"]:
+            return f"{error['ctx']['error']}."
         name, value = error["loc"][0], error["input"]
         if error["type"] == "too_long":
             return (
@@ -62,8 +75,29 @@ class ModelSpec(BaseModel):
         return f"{name}: {error['msg']}."
 
     def keywords(self) -> dict[str, Any]:
-        """The arguments of `tasks.fit`, without the keys that a section of the config adds."""
+        """The model's arguments, without those that a subclass adds."""
         return {name: getattr(self, name) for name in ModelSpec.model_fields}
+
+
+class FitSpec(ModelSpec):
+    """A model, and what its fit keeps for later predictions."""
+
+    calibrate: bool = False
+    """Scale the intervals by the errors on held-out tasks."""
+    order: Text | None = None
+    """Calibrate for shots that are a task's first rows by this column, not random ones."""
+    keep_tasks: bool = False
+    """Keep the fitted tasks in the model, by name, so that it can predict for them."""
+
+    @model_validator(mode="after")
+    def check_order(self) -> Self:
+        if self.order is not None and not self.calibrate:
+            raise ValueError("A fit uses an order only to calibrate. Set calibrate, or drop it")
+        return self
+
+    def fit_keywords(self) -> dict[str, Any]:
+        """The arguments of `tasks.fit`."""
+        return {name: getattr(self, name) for name in FitSpec.model_fields}
 
 
 def as_list(value: Any) -> list[Any]:
@@ -72,33 +106,39 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def keyword(name: str, field: FieldInfo) -> Parameter:
-    default = Parameter.empty if field.is_required() else field.default
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=field.annotation)
+def spread_spec(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Put a keyword for each field in place of the second argument, and of `{spec}` in the docs.
 
-
-def spread_spec(
-    function: Callable[..., Result],
-    parameter: Callable[[str, FieldInfo], Parameter] = keyword,
-    build: Callable[..., ModelSpec] = ModelSpec.of,
-) -> Callable[..., Result]:
-    """Put a keyword for each field in place of the argument `spec`, and of `{spec}` in the docs."""
-    fields, own = ModelSpec.model_fields, signature(function)
-    first, *rest = own.parameters.values()
-    spread = [parameter(name, field) for name, field in fields.items()]
-    others = [other.replace(kind=Parameter.KEYWORD_ONLY) for other in rest if other.name != "spec"]
+    If that argument is a list of specs, `formula` may be a list, and gives one for each entry.
+    """
+    own = signature(function)
+    first, spec, *rest = own.parameters.values()
+    several = get_origin(spec.annotation) is list
+    kind: type[ModelSpec] = get_args(spec.annotation)[0] if several else spec.annotation
+    fields = kind.model_fields
+    types = {name: field.annotation for name, field in fields.items()}
+    texts = {name: field.description for name, field in fields.items()}
+    if several:
+        types["formula"] = list[str] | str | None  # type: ignore[assignment]
+        texts["formula"] = f"{texts['formula']} Several are ranked."
+    spread = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=field.default, annotation=types[name])
+        for name, field in fields.items()
+    ]
+    others = [other.replace(kind=Parameter.KEYWORD_ONLY) for other in rest]
     public = own.replace(parameters=[first, *spread, *others])
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Result:
         given = public.bind(*arguments, **keywords).arguments
-        spec = build(**{name: given.pop(name) for name in fields if name in given})
-        return function(**given, spec=spec)
+        data, chosen = given.pop(first.name), {key: given.pop(key) for key in fields if key in given}
+        if not several:
+            return function(data, kind.of(**chosen), **given)
+        formulas = as_list(chosen.pop("formula", None)) or [None]
+        return function(data, [kind.of(**chosen, formula=each) for each in formulas], **given)
 
-    entries = "\n    ".join(
-        f"{name}\n        {field.description}" for name, field in fields.items()
-    )
+    entries = "\n    ".join(f"{name}\n        {text}" for name, text in texts.items())
     call.__doc__ = (function.__doc__ or "").replace("{spec}", entries)
     call.__annotations__ = {name: each.annotation for name, each in public.parameters.items()}
-    call.__signature__ = public  # type: ignore[attr-defined]
+    call.__dict__ |= {"__signature__": public, "spec_help": texts}
     return call

@@ -1,15 +1,18 @@
 """From each task's scores in a backtest to a table, and to plain sentences."""
 
+import shlex
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from metabounds.tasks.prediction.calibration import tasks_needed
+
 ERRORS = {"model": "", "forecast": "forecast_", "pooled": "pooled_", "per_task": "per_task_"}
 FALSE_ALARM_RATE = 0.05  # for each finding, over all numbers of shots together
 NOTABLE_RATIO, LARGE_RATIO = 1.05, 1.25
-NOTABLE_COVERAGE, LARGE_COVERAGE = 0.02, 0.1
+NOTABLE_COVERAGE, FAILED_COVERAGE = 0.02, 0.05
 UNEVEN_RATIO = 5  # between the deciles of the tasks' errors; chance gives about 2.5 at five rows
 
 
@@ -20,15 +23,17 @@ def summarise(scores: pd.DataFrame, level: float) -> pd.DataFrame:
     for name, prefix in ERRORS.items():
         table[f"{prefix}rmse"] = rmse = np.sqrt(means[name])
         table[f"{prefix}rmse_standard_error"] = errors[name] / (2 * rmse)
-    coverage = {"coverage": means.coverage, "coverage_standard_error": errors.coverage}
-    return table.assign(level=level, **coverage).rename_axis("k").reset_index()
+    table["level"] = level
+    for name in "coverage", "calibrated_coverage":
+        table[name], table[f"{name}_standard_error"] = means[name], errors[name]
+    return table.rename_axis("k").reset_index()
 
 
 def at(flags: pd.Series) -> str:
     return f"at k = {', '.join(map(str, flags.index[flags]))}"
 
 
-def uneven_noise(scores: pd.DataFrame) -> list[str]:
+def uneven_noise(scores: pd.DataFrame, linear: bool) -> list[str]:
     """After a few shots, and over enough rows, the model gives all tasks much the same error."""
     settled = scores[(scores.shots >= 3) & (scores.rows >= 5)]
     settled = settled[settled.shots == settled.shots.max()]
@@ -37,12 +42,37 @@ def uneven_noise(scores: pd.DataFrame) -> list[str]:
         return []
     return [
         f"For single tasks the forecast does not hold: their errors run from {low:.2g} to "
-        f"{high:.2g} times it, while the model assumes one level of noise. If the tasks differ "
-        "in size, try the logarithm of the response."
+        f"{high:.2g} times it, while the model assumes one level of noise."
+        + linear * " If the tasks differ in size, try the logarithm of the response."
     ]
 
 
-def findings(scores: pd.DataFrame, level: float) -> list[str]:
+def calibration_advice(
+    scores: pd.DataFrame, level: float, order: str | None, short: pd.Series
+) -> list[str]:
+    """Advise calibration only where the plain intervals fail, and it has been seen to do better."""
+    groups = scores.groupby("shots")
+    plain, calibrated = groups.coverage.mean(), groups.calibrated_coverage.mean()
+    fails = short | ((plain - level).abs() > FAILED_COVERAGE)
+    if not fails.any():
+        return []
+    if not (mended := fails & ((calibrated - level).abs() < (plain - level).abs())).any():
+        return [f"Calibration does not bring the coverage nearer to its level {at(fails)}."]
+    worst = (plain[mended] - level).abs().idxmax()
+    flags = "--calibrate" + ("" if order is None else f" --order {shlex.quote(order)}")
+    sentences = [
+        f"Fit with {flags}: at k = {worst} it takes the coverage from {plain[worst]:.0%} to "
+        f"{calibrated[worst]:.0%}."
+    ]
+    if (tasks := groups.size()[worst]) < tasks_needed(level):
+        sentences.append(
+            f"But {tasks} tasks are too few to calibrate {100 * level:g}% intervals, which take "
+            f"{tasks_needed(level)}."
+        )
+    return sentences
+
+
+def findings(scores: pd.DataFrame, level: float, order: str | None, linear: bool) -> list[str]:
     means = scores.groupby("shots").mean()
 
     def above_zero(differences: Any) -> pd.Series:
@@ -76,14 +106,14 @@ def findings(scores: pd.DataFrame, level: float) -> list[str]:
             f"The {100 * level:g}% intervals are too narrow: {at(short)} they cover as little as "
             f"{means.coverage[short].min():.0%}."
         )
-    far = ~ratios.between(1 / LARGE_RATIO, LARGE_RATIO) | (means.coverage < level - LARGE_COVERAGE)
+    far = ~ratios.between(1 / LARGE_RATIO, LARGE_RATIO) | ((means.coverage - level).abs() > FAILED_COVERAGE)
     if far.any() and not sentences:
         sentences.append(
             f"The forecast may not hold: {at(far)} the error or the coverage is far from it, but "
             "the tasks are too few or too different to rule out chance."
         )
     sentences = sentences or ["On average, the errors and the coverage agree with the forecast."]
-    sentences += uneven_noise(scores)
+    sentences += calibration_advice(scores, level, order, short) + uneven_noise(scores, linear)
 
     if (hurts := worse("model", "per_task")).any():
         sentences.append(f"Transfer hurts {at(hurts)}: least squares on the shots alone is better.")

@@ -1,71 +1,151 @@
 """Leave tasks out, refit without them, adapt on k of their rows, and score the rest."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metabounds.arguments import Array, count
+from metabounds.arguments import count
 from metabounds.progress import track
+from metabounds.tasks.backtesting.calibrating import calibrations_without
+from metabounds.tasks.backtesting.choosing import choice_findings, score_choices, summarise_choices
 from metabounds.tasks.backtesting.findings import findings, summarise
-from metabounds.tasks.backtesting.splits import splits
-from metabounds.tasks.dataset import Codes, Columns, Dataset, column, warn
-from metabounds.tasks.files.names import listed
-from metabounds.tasks.fitting.estimation import fit_dataset, read_dataset
+from metabounds.tasks.backtesting.learners import score_learner
+from metabounds.tasks.backtesting.ranking import rank, verdicts
+from metabounds.tasks.backtesting.scoring import Fold, score_model
+from metabounds.tasks.backtesting.splits import orders_of, splits
+from metabounds.tasks.dataset import Codes, Dataset, learn_columns, read_dataset, warn
+from metabounds.tasks.files.names import key, listed
+from metabounds.tasks.fitting.estimation import checked_fit, fit_dataset
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
+from metabounds.tasks.prediction.adaptation import checked_level
 from metabounds.tasks.spec import ModelSpec, spread_spec
 
 MOST_TASKS_ALONE, FOLDS = 100, 10
 MOST_REPEATS, ROWS_TO_SCORE = 20, 100_000
 USUAL_SHOTS = (0, 1, 2, 3, 5, 8, 12, 20, 50)
+NO_FORMULA = "the mixed model"
 
 
 @dataclass(frozen=True)
 class Backtest:
-    """`table` has one row for each k. `findings` are plain sentences."""
+    """`table` has the first model's row for each k, and `ranking` one for each k and model."""
 
     table: pd.DataFrame
     findings: list[str]
+    ranking: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @spread_spec
 def backtest(
     data: pd.DataFrame,
-    spec: ModelSpec,
+    specs: list[ModelSpec],
     shots: Sequence[int] | None = None,
     order: str | None = None,
     level: float = 0.9,
     seed: int = 0,
+    learners: Mapping[str, Any] | None = None,
+    design: bool = False,
 ) -> Backtest:
-    """Measure the error on unseen tasks. The model's arguments are those of `fit`.
+    """Measure the error on unseen tasks, in the response's own units.
 
-    The shots are random rows, or the first rows by the column `order`. Past 100 tasks, a
-    tenth of them is left out at a time.
+    Each task is left out in turn, or a tenth of them at a time past 100 tasks. All formulas and
+    learners get the same tasks, shots and rows.
+
+    Parameters
+    ----------
+    data
+        One row for each observation.
+    {spec}
+    shots
+        Values of k. The default suits the data.
+    order
+        Adapt on a task's first rows by this column, and not on random ones.
+    level
+        The share of responses that an interval should cover.
+    seed
+        For the random choice of rows, and for the learners.
+    learners
+        Objects with `fit(xs, ys, rng)` and `predict(support_x, support_y, query_x)`, by name.
+        They get the first model's columns without the intercept, and the response on its scale.
+    design
+        Also compare shots that are chosen, as by `design`, with random ones.
+
+    Examples
+    --------
+    >>> from metabounds.tasks.simulation import Population
+    >>> data = Population(np.eye(2)).draw(6, 8, np.random.default_rng(0))
+    >>> formulas = ["y ~ 1 + (1 | task)", "y ~ x1 + (x1 | task)"]
+    >>> backtest(data, formula=formulas, shots=[4]).ranking.model[0]
+    'y ~ x1 + (x1 | task)'
     """
-    columns, level = Columns.of(spec), checked_level(level)
-    dataset, rng = read_dataset(data, columns), np.random.default_rng(count("seed", seed))
-    fit_dataset(dataset, spec, len(data))  # names what is wrong, if anything
-    tasks, shots = len(dataset.names), chosen_shots(shots, np.bincount(dataset.codes))
-    keys = None if order is None else order_keys(column(data, order).iloc[dataset.positions], order)
-    repeats = int(np.clip(ROWS_TO_SCORE // len(dataset.codes), 1, MOST_REPEATS))
+    level, rng = checked_level(level), np.random.default_rng(count("seed", seed))
+    learners = dict(learners or {})
+    names = [spec.formula or NO_FORMULA for spec in specs]
+    if len({*names, *learners}) < len(names) + len(learners):
+        raise ValueError("A formula or a learner is named twice. Give each once.")
+    datasets, models = fit_on_common_rows(data, specs)
+    first, tasks = datasets[0], models[0].tasks
+    shots, ranks = chosen_shots(shots, np.bincount(first.codes)), first.ranks(data, order)
+    repeats = int(np.clip(ROWS_TO_SCORE // len(first.codes), 1, MOST_REPEATS))
     folds = np.arange(tasks) if tasks <= MOST_TASKS_ALONE else rng.permutation(tasks) % FOLDS
-    scores: list[pd.DataFrame] = []
-    for fold in track(range(folds.max() + 1), "Backtesting"):
-        held = folds[dataset.codes] == fold
-        known, unseen = dataset.select(~held), dataset.select(held)
+    calibrations = calibrations_without(first, models[0], folds, ranks, shots)
+
+    scores: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    choices: list[dict[str, float]] = []
+    for number, calibration in enumerate(track(calibrations, "Backtesting")):
+        held, left_out = folds[first.codes] == number, np.flatnonzero(folds == number)
+        views = [
+            Fold(model.columns, dataset.select(~held), dataset.select(held), left_out)
+            for model, dataset in zip(models, datasets, strict=True)
+        ]
         try:
-            model = fit_dataset(known, spec, len(known.codes))
+            refits = [fit_dataset(v.known, v.columns, s) for v, s in zip(views, specs, strict=True)]
         except ValueError as error:
-            warn(f"Task {listed(unseen.names.tolist())} is not scored. Without it: {error}")
+            warn(f"Task {listed(first.names[left_out].tolist())} is not scored. Without it: {error}")
             continue
-        orders = rng.random((repeats, held.sum())) if keys is None else keys[None, held]
-        scores += score(model, known.values, unseen, orders, shots, level)
-    if not scores:
+        drawn = list(splits(views[0].unseen.codes, orders_of(ranks, held, repeats, rng), shots))
+        for name, view, refit in zip(names, views, refits, strict=True):
+            scores[name] += score_model(view, refit, drawn, level, calibration)
+            calibration = None  # it is the first model's
+        for name, learner in learners.items():
+            own_rng = np.random.default_rng([seed, number, 0])
+            scores[name] += score_learner(views[0], name, learner, drawn, own_rng)
+        if design:
+            own_rng = np.random.default_rng([seed, number, 1])
+            choices += score_choices(views[0], refits[0], shots, own_rng)
+    if not scores[names[0]]:
         raise ValueError("No task could be left out and scored. A backtest needs more tasks.")
-    by_task = pd.concat(scores)
-    return Backtest(summarise(by_task, level), findings(by_task, level))
+
+    by_task = {name: pd.concat(parts) for name, parts in scores.items()}
+    table, ranking = summarise(by_task[names[0]], level), rank(by_task)
+    sentences = findings(by_task[names[0]], level, order, models[0].prediction_kind == "mean")
+    if design:
+        gains = summarise_choices(choices)
+        table, sentences = table.join(gains, on="k"), sentences + choice_findings(gains)
+    return Backtest(table, sentences + (verdicts(ranking) if len(by_task) > 1 else []), ranking)
+
+
+def fit_on_common_rows(
+    data: pd.DataFrame, specs: list[ModelSpec]
+) -> tuple[list[Dataset], list[FittedModel]]:
+    """The fits name what is wrong, if anything, before any task is left out."""
+    all_columns = [learn_columns(data, spec) for spec in specs]
+    for role in "task", "response":
+        found = {key(getattr(columns, role)): getattr(columns, role) for columns in all_columns}
+        if len(found) > 1:
+            raise ValueError(
+                f"Formulas can be ranked only on one {role}, not on {listed([*found.values()])}."
+            )
+    datasets = [read_dataset(data, columns) for columns in all_columns]
+    if len(datasets) > 1:
+        common = reduce(np.intersect1d, [dataset.positions for dataset in datasets])
+        datasets = [dataset.select(np.isin(dataset.positions, common)) for dataset in datasets]
+    return datasets, list(map(checked_fit, datasets, all_columns, specs))
 
 
 def chosen_shots(shots: Sequence[int] | None, sizes: Codes) -> list[int]:
@@ -73,58 +153,8 @@ def chosen_shots(shots: Sequence[int] | None, sizes: Codes) -> list[int]:
         raise ValueError("A backtest needs at least three tasks, as each refit takes two.")
     if shots is None:
         return [k for k in USUAL_SHOTS if k < np.sort(sizes)[(len(sizes) - 1) // 2]]
-    chosen, most = (
-        sorted({count("shots", k) for k in np.atleast_1d(shots).tolist()}),
-        np.sort(sizes)[-2] - 1,
-    )
+    chosen = sorted({count("shots", k) for k in np.atleast_1d(shots).tolist()})
+    most = np.sort(sizes)[-2] - 1
     if not chosen or chosen[-1] > most:
         raise ValueError(f"Give shots from 0 to {most}, so that two tasks have rows left to score.")
     return chosen
-
-
-def order_keys(cells: pd.Series, name: str) -> Array:
-    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered:
-        cells = cells.cat.codes.where(cells.notna())
-    keys = cells if cells.dtype.kind == "M" else pd.to_numeric(cells, errors="coerce")
-    if keys.isna().mean() > 0.5:
-        keys = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
-    for row, cell in cells[keys.isna()].items():
-        raise ValueError(
-            f"Row {row} of column {name!r} holds {cell!r:.40}. An order needs numbers "
-            "throughout, or dates such as 2024-12-31."
-        )
-    return keys.rank(method="first").to_numpy()
-
-
-def own_least_squares(support: Array, scales: Array) -> Array:
-    """Coefficients from (tasks, k, columns) of support alone. Open slopes take the least norm."""
-    centre = support.mean(axis=1, keepdims=True)
-    centred = support - centre
-    inverse = np.linalg.pinv(centred[..., 1:-1] / scales, rtol=1e-8)
-    visible = np.abs(centred[..., 1:-1] / scales).max(axis=(1, 2), initial=0, keepdims=True) > 1e-8
-    slopes = (visible * inverse @ centred[..., -1:])[..., 0] / scales
-    return np.column_stack([centre[:, 0, -1] - np.sum(centre[:, 0, 1:-1] * slopes, axis=1), slopes])
-
-
-def score(
-    model: FittedModel, known: Array, unseen: Dataset, orders: Array, shots: list[int], level: float
-) -> Iterator[pd.DataFrame]:
-    """Yield each task's mean scores at each k."""
-    scales = known[:, 1:-1].std(axis=0)
-    pooled = own_least_squares(known[None], scales)[0]
-    for split in splits(unseen.codes, orders, shots):
-        support, query = unseen.values[split.support], unseen.values[split.query]
-        episodes, k = split.support.shape
-        adapted = Adaptation(model, unseen.values[split.support.ravel()], split.owners, episodes)
-        design, y = query[:, :-1], query[:, -1]
-        mean, variance, half_width = adapted.predict(design, split.episodes, level)
-        alone = own_least_squares(support, scales)[split.episodes] if k else np.nan
-        rows = {
-            "model": (y - mean) ** 2,
-            "forecast": variance,
-            "pooled": (y - design @ pooled) ** 2,
-            "per_task": (y - np.sum(design * alone, axis=1)) ** 2,
-            "coverage": np.abs(y - mean) <= half_width,
-            "rows": np.bincount(split.episodes)[split.episodes],
-        }
-        yield pd.DataFrame(rows).groupby(unseen.codes[split.query]).mean().assign(shots=k)

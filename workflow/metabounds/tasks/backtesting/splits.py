@@ -16,11 +16,6 @@ class Split(NamedTuple):
     query: Codes  # the numbers of all their other rows
     episodes: Codes  # the episode of each query row
 
-    @property
-    def owners(self) -> Codes:
-        """The episode of each entry of `support.ravel()`."""
-        return np.indices(self.support.shape)[0].ravel()
-
 
 def splits(codes: Codes, orders: Array, shots: Sequence[int]) -> Iterator[Split]:
     """Each row of `orders` has a key for each row of the table. The least keys are the shots."""
@@ -36,3 +31,8 @@ def splits(codes: Codes, orders: Array, shots: Sequence[int]) -> Iterator[Split]
                 query=rows[rank_in_episode >= k],
                 episodes=np.repeat(np.arange(long_enough.sum()), sizes[long_enough] - k),
             )
+
+
+def orders_of(ranks: Array | None, held: Array, repeats: int, rng: np.random.Generator) -> Array:
+    """Keys for the `held` rows: the table's own order once, or else `repeats` random ones."""
+    return rng.random((repeats, held.sum())) if ranks is None else ranks[None, held]

@@ -1,20 +1,60 @@
-"""The JSON file of a fitted model. docs/formats.md describes it."""
+"""The JSON file of a fitted model. docs/formats.md describes it.
 
+Format 2 only adds keys to format 1: `formula` and `coding`, `calibration`, and `kept_tasks`.
+"""
+
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from metabounds.tasks.dataset import Columns
 from metabounds.tasks.spec import ModelSpec
 
 Matrix = Annotated[list[list[float]], Field(min_length=1)]
+Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
-class ModelFile(ModelSpec):
+class Part(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    format_version: Literal[1]
+
+class Coding(Part):
+    """What a formula learnt from the data. Keys are its variables, or its design's columns."""
+
+    levels: dict[str, list[str]] = {}
+    widths: dict[str, Annotated[int, Field(ge=1, le=1000)]] = {}
+    learnt: dict[str, dict[str, list[float]]] = {}  # centres, knots, and the like
+    aliases: dict[str, list[float]] = {}  # fixed columns that are sums of the design's
+    dropped: list[str] = []  # those of them that have no coefficient
+
+
+class Calibration(Part):
+    """Quantiles of |error| / forecast standard deviation on held-out tasks, a row for each k."""
+
+    order: str | None = None
+    shots: Annotated[list[Count], Field(min_length=1)]
+    tasks: list[Count]
+    levels: list[float]
+    quantiles: list[list[Annotated[float, Field(ge=0)]]]
+
+    @model_validator(mode="after")
+    def check_shapes(self) -> Self:
+        rising = all(a < b for values in (self.shots, self.levels) for a, b in pairwise(values))
+        rows = len(self.shots) == len(self.tasks) == len(self.quantiles)
+        if not (rising and rows and {*map(len, self.quantiles)} == {len(self.levels) or -1}):
+            raise ValueError("its quantiles do not fit its shots and levels")
+        return self
+
+
+class KeptTask(Part):
+    rows: Count
+    root: Matrix  # the top rows of the triangular factor of its design and response
+
+
+class ModelFile(ModelSpec, Part):
+    format_version: Literal[1, 2]
+    coding: Coding | None = None
     tasks: Annotated[int, Field(ge=2)]
     rows: Annotated[int, Field(ge=2)]
     dropped_rows: Annotated[int, Field(ge=0)]
@@ -25,31 +65,37 @@ class ModelFile(ModelSpec):
     mean_factor: Matrix
     task_factor: Matrix
     input_sample: Annotated[list[Matrix], Field(min_length=1)]
+    calibration: Calibration | None = None
+    kept_tasks: Annotated[dict[str, KeptTask], Field(min_length=1)] | None = None
 
-    @model_validator(mode="after")
-    def check_shapes(self) -> Self:
-        columns = Columns.of(self)
-        lengths = {len(columns.coefficients)}, {len(columns.varying)}, {len(columns.inputs)}
-        found = (
-            {len(self.mean_factor), *map(len, self.mean_factor)},
-            {len(self.task_factor), *map(len, self.task_factor)},
-            {len(row) for inputs in self.input_sample for row in inputs},
-        )
-        if found != lengths or set(self.mean) != set(columns.coefficients):
+    def check_sizes(self, coefficients: list[str], varying: int, inputs: int) -> None:
+        size, roots = len(coefficients), [task.root for task in (self.kept_tasks or {}).values()]
+        lengths = [
+            (size, [self.mean_factor, *self.mean_factor]),
+            (size, self.coding.aliases.values() if self.coding else []),
+            (varying, [self.task_factor, *self.task_factor, *roots]),
+            (size + 1, [row for root in roots for row in root]),
+            (inputs, [row for sample in self.input_sample for row in sample]),
+        ]
+        wrong = any(len(part) != length for length, parts in lengths for part in parts)
+        if wrong or set(self.mean) != set(coefficients):
             raise ValueError("its numbers do not fit its columns")
-        return self
+
+
+def damaged(path: Path, detail: str) -> ValueError:
+    return ValueError(
+        f"{path} is not a whole model file ({detail}). Write one with `metabounds fit --output`."
+    )
 
 
 def read_model_file(path: Path) -> ModelFile:
     try:
         return ModelFile.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
     except ValidationError as error:
+        for found in error.errors():
+            if found["loc"] == ("format_version",) and isinstance(version := found["input"], int):
+                raise ValueError(
+                    f"{path} has the format version {version!r:.20}. Upgrade metabounds."
+                ) from None
         first = error.errors()[0]
-        if first["loc"] == ("format_version",) and isinstance(first["input"], int):
-            reason = f"has the format version {first['input']!r:.20}. Upgrade metabounds."
-        else:
-            detail = ": ".join([*map(str, first["loc"][:1]), first["msg"]])
-            reason = (
-                f"is not a whole model file ({detail}). Write one with `metabounds fit --output`."
-            )
-        raise ValueError(f"{path} {reason}") from None
+        raise damaged(path, ": ".join([*map(str, first["loc"][:1]), first["msg"]])) from None

@@ -1,57 +1,100 @@
 """Fit the hierarchical model to a table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from metabounds.arguments import Array
-from metabounds.tasks.dataset import Codes, Columns, Dataset, column, compress
+from metabounds.tasks.columns import INTERCEPT, Columns
+from metabounds.tasks.dataset import Codes, Dataset, compress, learn_columns, read_dataset, warn
+from metabounds.tasks.files.names import listed
 from metabounds.tasks.fitting.likelihood import Likelihood
 from metabounds.tasks.fitting.optimiser import optimise
 from metabounds.tasks.fitting.structures import variance_directions
-from metabounds.tasks.model import FittedModel
-from metabounds.tasks.spec import Covariance, ModelSpec, spread_spec
+from metabounds.tasks.model import FittedModel, SeenTasks
+from metabounds.tasks.spec import Covariance, FitSpec, ModelSpec, spread_spec
 
 DEPENDENT = 1e-9  # the share of a column's spread that earlier columns must leave unexplained
+PIN = 1e4  # how many times more a pinning row weighs than all the data; it errs by 1 / PIN^2
 SAMPLED_TASKS, SAMPLED_ROWS = 200, 50
 
 
 @spread_spec
-def fit(data: pd.DataFrame, spec: ModelSpec) -> FittedModel:
-    """Fit a linear mixed model, in which the intercept and `features` vary by task.
+def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
+    """Fit a linear mixed model, in which some coefficients vary by task.
 
-    Each `shared` column has one coefficient. Rows with missing values are left out, with a
-    `DataWarning`.
+    Give a formula, or else a task and a response, with which the intercept and the features vary.
+    Rows with missing values are left out, with a `DataWarning`.
 
     Parameters
     ----------
     data
         One row for each observation.
     {spec}
+
+    Examples
+    --------
+    >>> from statsmodels.datasets import grunfeld
+    >>> formula = "log(invest) ~ log(value) + log(capital) + (log(value) | firm)"
+    >>> model = fit(grunfeld.load_pandas().data, formula=formula)
+    >>> round(model.deviance, 2), model.prediction_kind
+    (161.88, 'median')
     """
-    return fit_dataset(read_dataset(data, Columns.of(spec)), spec, len(data))
+    columns = learn_columns(data, spec)
+    dataset = read_dataset(data, columns)
+    model, calibration = checked_fit(dataset, columns, spec), None
+    if spec.calibrate:
+        from metabounds.tasks.backtesting.calibrating import calibrate  # imports this module
+
+        calibration = calibrate(dataset, model, spec.order, dataset.ranks(data, spec.order))
+    dropped = len(data) - model.rows
+    return replace(
+        model, dropped_rows=dropped, keeps_tasks=spec.keep_tasks, _calibration=calibration
+    )
 
 
-def read_dataset(data: pd.DataFrame, columns: Columns) -> Dataset:
-    return Dataset.of(data, column(data, columns.task), columns.numbers, "data")
+def checked_fit(dataset: Dataset, columns: Columns, spec: ModelSpec) -> FittedModel:
+    """A fit with the warnings that a user needs once, and not at each refit."""
+    model, response = fit_dataset(dataset, columns, spec), dataset.values[:, -1]
+    ends = response.min(), response.max()
+    if np.all((response == ends[0]) | (response == ends[1])):
+        values = " and ".join(f"{end:g}" for end in columns.transform.inverse(np.array(ends)))
+        warn(
+            f"The response {columns.response!r} takes only the values {values}, but the model "
+            "assumes normal noise, so predictions and intervals can leave that range. A logistic "
+            "mixed model, such as lme4's glmer, suits it."
+        )
+    return model
 
 
 def whiten(values: Array, columns: Columns) -> tuple[Array, Array]:
     """Return uncorrelated columns of unit size, and the triangle that restores the given ones."""
-    centre = np.append(0, values[:, 1:].mean(axis=0))
+    names, ones = [*columns.coefficients, columns.response], columns.intercept
+    centre = np.zeros(len(names))
+    if ones is not None:
+        centre[ones + 1 :] = values[:, ones + 1 :].mean(axis=0)
     centred = values - centre  # first, so that a column far from zero keeps its digits
     triangle = np.asarray(np.linalg.qr(centred, mode="r")) / np.sqrt(len(values))
     triangle *= np.copysign(1, np.diag(triangle))[:, None]
-    for place, name in enumerate(columns.numbers, start=1):
-        if np.ptp(values[:, place]) == 0:
-            raise ValueError(f"Column {name!r} is constant, and so collinear with the intercept.")
-        rounding = 1e-14 * abs(centre[place])
-        if triangle[place, place] <= DEPENDENT * np.abs(triangle[:, place]).max() + rounding:
-            others = ", ".join(map(repr, columns.coefficients[:place]))
-            raise ValueError(f"Column {name!r} is collinear with {others}. Leave one of them out.")
+    rounding = DEPENDENT * np.abs(triangle).max(axis=0) + 1e-14 * np.abs(centre)
+    constant_response = np.ptp(values[:, -1]) == 0
+    for place in np.flatnonzero(np.diag(triangle) <= rounding).tolist() or [-1] * int(constant_response):
+        raise ValueError(dependence(values[:, place], names, place % len(names)))
     whitened = centred @ np.linalg.inv(triangle)
-    triangle[0] += centre
-    return whitened, triangle
+    return whitened, triangle + np.outer(triangle[:, ones or 0], centre)
+
+
+def dependence(values: Array, names: list[str], place: int) -> str:
+    name, constant, before = names[place], np.ptp(values) == 0, listed(names[:place])
+    if place == len(names) - 1:
+        if constant:
+            return f"The response {name!r} is constant, so there is nothing to predict."
+        return f"The response {name!r} has no noise: {before} give it exactly."
+    if constant and name != INTERCEPT:
+        return f"Column {name!r} is constant, and so collinear with the intercept."
+    return f"Column {name!r} is collinear with {before}. Leave one of them out."
 
 
 def require_noise(roots: Array, sizes: Codes, covariance: Covariance, axes: Array) -> None:
@@ -79,21 +122,36 @@ def require_noise(roots: Array, sizes: Codes, covariance: Covariance, axes: Arra
         )
 
 
-def sample_inputs(dataset: Dataset) -> list[Array]:
-    """The inputs of some tasks, from which `plan` draws the designs of future ones."""
+def sample_designs(dataset: Dataset) -> list[Array]:
+    """The designs of some tasks, from which `plan` draws those of future ones."""
     rng, tasks = np.random.default_rng(0), len(dataset.names)
     chosen = rng.choice(tasks, min(tasks, SAMPLED_TASKS), replace=False)
     rows = rng.permutation(np.flatnonzero(np.isin(dataset.codes, chosen)))
     rows = rows[np.argsort(dataset.codes[rows], kind="stable")]
-    groups = np.split(dataset.values[rows, 1:-1], np.flatnonzero(np.diff(dataset.codes[rows])) + 1)
-    return [group[:SAMPLED_ROWS].copy() for group in groups]
+    groups = np.split(rows, np.flatnonzero(np.diff(dataset.codes[rows])) + 1)
+    return [dataset.values[group[:SAMPLED_ROWS], :-1] for group in groups]
+
+
+def pins(columns: Columns, units: Array, weight: float) -> tuple[Array, float]:
+    """Rows that hold the mean in the span of the fixed columns, and the rest of REML's log|X'X|.
+
+    In y ~ 1 + (x | g) the design has x, but the mean slope is zero. One heavy observation of
+    that says so. It comes as the root of a task that has no rows for the varying coefficients.
+    """
+    p, q, fixed = len(units) - 1, len(columns.varying), len(columns.fixed)
+    if fixed == p:
+        scales = np.linalg.slogdet(columns.fixed_in_design)[1] + np.log(np.diag(units)[:p]).sum()
+        return np.empty((0, p + 1, p + 1)), 2 * scales
+    basis, triangle = np.linalg.qr(units[:p, :p] @ columns.fixed_in_design, mode="complete")
+    normals, roots = basis[:, fixed:].T, np.zeros((p - fixed, p + 1, p + 1))
+    roots[:, q] = weight * np.column_stack([normals, -normals @ units[:p, p] / units[p, p]])
+    return roots, 2 * (np.log(np.abs(np.diag(triangle))).sum() - len(roots) * np.log(weight))
 
 
 @ThreadpoolController().wrap(limits=1)  # on matrices this narrow, more threads only spin
-def fit_dataset(dataset: Dataset, spec: ModelSpec, given_rows: int) -> FittedModel:
-    columns, covariance, method = Columns.of(spec), spec.covariance, spec.method
-    rows, tasks = len(dataset.values), len(dataset.names)
-    q, p = len(columns.varying), len(columns.coefficients)
+def fit_dataset(dataset: Dataset, columns: Columns, spec: ModelSpec) -> FittedModel:
+    rows, tasks, restricted = len(dataset.values), len(dataset.names), spec.method == "reml"
+    q, p, covariance = len(columns.varying), len(columns.coefficients), columns.structure(spec)
     if tasks < 2:
         found = f"a single task, {dataset.names[0]!r}" if tasks else "no complete row"
         raise ValueError(f"The data has {found}. Learning how tasks differ takes at least two.")
@@ -101,27 +159,32 @@ def fit_dataset(dataset: Dataset, spec: ModelSpec, given_rows: int) -> FittedMod
         raise ValueError(f"{rows} rows are too few for {p} coefficient(s) and the variances.")
     whitened, units = whiten(dataset.values, columns)
     roots, axes = compress(whitened, dataset.codes, tasks), units[:q, :q]
-    require_noise(roots, np.bincount(dataset.codes), covariance, axes)
-    likelihood = Likelihood(roots, q, rows, restricted=method == "reml")
+    sizes = np.bincount(dataset.codes)
+    require_noise(roots, sizes, covariance, axes)
+    pinned, log_scales = pins(columns, units, PIN * np.sqrt(rows))
+    all_roots = np.concatenate([roots, pinned]) if len(pinned) else roots
+    likelihood = Likelihood(all_roots, q, rows + restricted * len(pinned), restricted)
     factor, evaluation, singular = optimise(likelihood, covariance, axes)
 
     triangle = evaluation.triangle @ units  # the least-squares problem, in the user's units
     noise_sd = abs(triangle[p, p]) / np.sqrt(likelihood.freedom)
     inverse = np.linalg.inv(triangle[:p, :p])
+    rescaling = restricted * log_scales + likelihood.freedom * np.log(units[p, p] ** 2)
     return FittedModel(
         columns=columns,
         covariance=covariance,
-        method=method,
+        method=spec.method,
         tasks=tasks,
         rows=rows,
-        dropped_rows=given_rows - rows,
-        deviance=float(evaluation.deviance + likelihood.weights @ np.log(np.diag(units) ** 2)),
+        dropped_rows=0,
+        deviance=float(evaluation.deviance + rescaling),
         singular=singular,
         noise_variance=float(noise_sd**2),
         _mean=inverse @ triangle[:p, p],
         _mean_factor=noise_sd * inverse,
         _task_factor=noise_sd * in_user_units(factor, axes, covariance),
-        _input_sample=sample_inputs(dataset),
+        _design_sample=sample_designs(dataset),
+        _seen=SeenTasks(dataset.names, sizes, roots[:, :q] @ units),
     )
 
 

@@ -1,5 +1,7 @@
 """Adapt a fitted model to many tasks at once, by the posterior of the paper's figures."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.special import fdtrc, stdtrit
 
@@ -17,14 +19,24 @@ def checked_level(level: float) -> float:
 
 def prior_factor(model: FittedModel, mean_is_known: bool) -> Array:
     """Equation 28. The coefficients of shared columns are uncertain, but do not vary."""
-    between_tasks = np.pad(model._task_factor, (0, len(model.columns.shared)))
+    between_tasks = np.pad(model._task_factor, (0, len(model._mean) - len(model._task_factor)))
     if mean_is_known:
         return between_tasks
     return square_factor(np.hstack([between_tasks, model._mean_factor]))
 
 
+class Prior(NamedTuple):
+    """Of the coefficients: one for all tasks, or one for each on a leading axis."""
+
+    mean: Array
+    factor: Array
+
+
 class Adaptation:
-    """`support` has a column of ones, the inputs and the response, for tasks 0 to `tasks` - 1."""
+    """`support` has the design and the response, for tasks 0 to `tasks` - 1.
+
+    All is on the model's scale. The default prior is that of a new task.
+    """
 
     def __init__(
         self,
@@ -32,30 +44,42 @@ class Adaptation:
         support: Array,
         codes: Codes,
         tasks: int,
-        mean_is_known: bool = False,
+        prior: Prior | None = None,
     ) -> None:
         self.model, self.shots = model, np.bincount(codes, minlength=tasks)
-        self.roots = compress(support, codes, tasks)
-        self.fit = NovelFit(self.roots[:, :-1, :-1], prior_factor(model, mean_is_known))
+        prior = prior or Prior(model._mean, prior_factor(model, mean_is_known=False))
+        self.roots, self.prior_mean = compress(support, codes, tasks), prior.mean[..., None]
+        self.fit = NovelFit(self.roots[:, :-1, :-1], prior.factor)
         noise, responses = model.noise_variance, self.roots[:, :-1, -1:]
-        self.means = self.fit.mean(model._mean[:, None], responses, noise)[..., 0]
+        self.means = self.fit.mean(self.prior_mean, responses, noise)[..., 0]
         self.factors = self.fit.covariance_factor(noise)
         # Both variances are estimates. Student's t allows for that, by these degrees of freedom.
         self.task_freedom = model.tasks - 1
-        spent = model.tasks * len(model.columns.varying) + len(model.columns.shared)
+        spent = (model.tasks - 1) * len(model._task_factor) + len(model._mean)
         self.noise_freedom = max(model.rows - spent, self.task_freedom)
+
+    @classmethod
+    def of_episodes(cls, model: FittedModel, support: Array) -> Self:
+        """From (episodes, k, columns)."""
+        episodes, k, width = support.shape
+        return cls(model, support.reshape(-1, width), np.repeat(np.arange(episodes), k), episodes)
+
+    def moments(self, design: Array, codes: Codes) -> tuple[Array, Array]:
+        """Each row's predicted response, and the variance that is not noise."""
+        axes = np.moveaxis(self.factors, 2, 0)
+        doubt = sum(np.einsum("ij,ij->i", design, axis[codes]) ** 2 for axis in axes)
+        return np.sum(design * self.means[codes], axis=1), np.asarray(doubt)
 
     def predict(self, design: Array, codes: Codes, level: float) -> tuple[Array, Array, Array]:
         """Return each row's predicted response, its variance, and half of its interval."""
-        parts = (np.sum(design * axis[codes], axis=1) for axis in np.moveaxis(self.factors, 2, 0))
-        doubt, noise = sum(part**2 for part in parts), self.model.noise_variance
-        variance = np.asarray(doubt + noise)
+        (mean, doubt), noise = self.moments(design, codes), self.model.noise_variance
+        variance = doubt + noise
         shares = (doubt / variance) ** 2 / self.task_freedom
         freedom = 1 / (shares + (noise / variance) ** 2 / self.noise_freedom)  # Satterthwaite
         # Whole degrees of freedom are few, and each quantile is slow.
         distinct, places = np.unique(np.floor(freedom + 1e-9), return_inverse=True)
         half_width = stdtrit(distinct, (1 + level) / 2)[places] * np.sqrt(variance)
-        return np.sum(design * self.means[codes], axis=1), variance, half_width
+        return mean, variance, half_width
 
     def coefficient_half_widths(self, level: float) -> Array:
         return stdtrit(self.task_freedom, (1 + level) / 2) * np.linalg.norm(self.factors, axis=2)
@@ -63,7 +87,7 @@ class Adaptation:
     def p_values(self) -> Array:
         """How often the model gives a task such far-off coefficients, or such large noise."""
         noise = self.model.noise_variance
-        residuals = self.roots[:, :-1, -1] - self.fit.design @ self.model._mean
+        residuals = self.roots[:, :-1, -1] - (self.fit.design @ self.prior_mean)[..., 0]
         rotated = (self.fit.basis.mT @ residuals[..., None])[..., 0]
         scores = rotated**2 / (self.fit.strengths[:, 0] ** 2 + noise)
         q = len(self.model.columns.varying)

@@ -1,18 +1,28 @@
-"""Coefficients and predictions for tasks that the model has not seen."""
+"""Coefficients and predictions for new tasks, and for those that the model has kept."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from metabounds.tasks.dataset import Dataset, column, warn
-from metabounds.tasks.files.names import as_text, has_column, listed
-from metabounds.tasks.fitting.estimation import read_dataset
-from metabounds.tasks.model import FittedModel
+from metabounds.tasks.columns import column
+from metabounds.tasks.dataset import Dataset, labels_of, require_frame, task_codes, warn
+from metabounds.tasks.files.names import as_text, listed
+from metabounds.tasks.files.numerals import to_numbers
+from metabounds.tasks.files.task_column import check_one_task, task_column
+from metabounds.tasks.files.task_names import check_names_agree
+from metabounds.tasks.model import FittedModel, SeenTasks
+from metabounds.tasks.prediction import calibration
 from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
+from metabounds.tasks.prediction.seen_tasks import (
+    coefficient_rows,
+    departures,
+    prior_of,
+    repeats_fitted_rows,
+)
 
 FALSE_ALARM_RATE = 0.01  # over all tasks of a call together
-UNNAMED = "new task"
+UNNAMED, BLANK = "new task", "(no task)"
 
 
 @dataclass(frozen=True)
@@ -21,15 +31,14 @@ class Prediction:
 
     rows: pd.DataFrame  # task, prediction, lower, upper
     coefficients: pd.DataFrame  # task, coefficient, estimate, lower, upper
-    tasks: pd.DataFrame  # task, shots, p_value, unusual
+    tasks: pd.DataFrame  # task, shots, p_value, unusual, population_mean
+    kind: str = "mean"  # or "median"
 
 
 def task_labels(task: str, *frames: pd.DataFrame) -> list[pd.Series]:
     """A table without the task column is about the one task that the other names."""
-    given = [column(f, task) if has_column(list(f.columns), task) else None for f in frames]
-    names = {
-        as_text(name) for labels in given if labels is not None for name in labels.dropna().unique()
-    } - {""}
+    given = [task_column(frame, task) for frame in frames]
+    names = {name for labels in given if labels is not None for name in task_codes(labels)[1]}
     filled = []
     for frame, labels in zip(frames, given, strict=True):
         if labels is None and len(frame) and len(names) > 1:
@@ -37,77 +46,152 @@ def task_labels(task: str, *frames: pd.DataFrame) -> list[pd.Series]:
                 f"With several tasks, support and query both need the column {task!r}."
             )
         only = next(iter(names), UNNAMED)
-        filled.append(pd.Series(only, frame.index) if labels is None else labels)
+        filled.append(pd.Series(only, frame.index, dtype=object) if labels is None else labels)
     return filled
 
 
+def with_blank_named(labels: pd.Series) -> pd.Series:
+    """A query row without a task is about a new one, of which nothing is known."""
+    named = task_codes(labels)[0] >= 0
+    return labels if named.all() else labels.astype(object).where(named, BLANK)
+
+
+def without_repeats(seen: SeenTasks, support: Dataset) -> Dataset:
+    if not len(support.names) or not (repeated := repeats_fitted_rows(seen, support)).any():
+        return support
+    warn(
+        f"The support of task {listed(support.names[repeated].tolist())} repeats the rows that "
+        "the model has kept, so they count once. Give only further rows."
+    )
+    return support.select(~repeated[support.codes])
+
+
 def predict(
-    model: FittedModel, support: pd.DataFrame | None, query: pd.DataFrame, *, level: float = 0.9
+    model: FittedModel,
+    support: pd.DataFrame | None,
+    query: pd.DataFrame,
+    *,
+    level: float = 0.9,
+    task: str | None = None,
 ) -> Prediction:
     """Adapt to each task's `support` rows, of which there may be none, and predict `query`.
 
-    A task that does not look like the fitted ones raises a `DataWarning`.
+    A task that does not look like the fitted ones raises a `DataWarning`. One with no rows gets
+    the population mean, and `tasks.population_mean` in the result marks it.
+
+    Parameters
+    ----------
+    model
+        From `fit` or `FittedModel.load`.
+    support
+        The known rows of the tasks. For a task that the model has kept, only further rows.
+    query
+        The rows to predict.
+    level
+        The share of responses that an interval should cover.
+    task
+        The column that names the task in both tables, if it is not the model's.
+
+    Examples
+    --------
+    >>> from metabounds.tasks import fit
+    >>> data = pd.DataFrame({"shop": list("aabbcc"), "y": [1, 2, 4, 5, 8, 10]})
+    >>> model = fit(data, formula="y ~ 1 + (1 | shop)")
+    >>> known, asked = pd.DataFrame({"shop": ["d"], "y": [9]}), pd.DataFrame({"shop": ["d", "e"]})
+    >>> predict(model, known, asked).rows.prediction.round(1).tolist()
+    [8.8, 5.0]
     """
     columns, level = model.columns, checked_level(level)
-    support = pd.DataFrame(columns=columns.numbers) if support is None else support
-    support_labels, query_labels = task_labels(columns.task, support, query)
-    seen = Dataset.of(support, support_labels, columns.numbers, "support")
-    asked = Dataset.of(query, query_labels, columns.inputs, "query")
+    support = columns.no_rows() if support is None else support
+    for frame in support, query:
+        require_frame(frame)
+    if task is not None:
+        labels_of(query, task)  # a name that was typed must be there
+    task = columns.task if task is None else task
+    check_one_task(task, support, query, [*columns.inputs, *columns.numbers])
+    support_labels, query_labels = task_labels(task, support, query)
+    filled_labels = with_blank_named(query_labels)
+    shots = Dataset.of(support, support_labels, columns, "support", with_response=True)
+    asked = Dataset.of(query, filled_labels, columns, "query", with_response=False)
     if not len(asked.names):
         raise ValueError("The query has no complete row, so there is nothing to predict.")
-    unsupported = asked.names.difference(seen.names, sort=False)
-    if len(unsupported) and len(unasked := seen.names.difference(asked.names, sort=False)):
-        warn(
-            f"The query's task {listed(unsupported.tolist())} has no support, while the "
-            f"support's {listed(unasked.tolist())} is never asked for. Check the spelling."
-        )
-    names = seen.names.append(unsupported)
-    adapted = Adaptation(model, seen.values, seen.codes, len(names))
+
+    seen = model._seen if model.keeps_tasks else None
+    shots = without_repeats(seen, shots) if seen else shots
+    names = shots.names.append(asked.names.difference(shots.names, sort=False))
+    prior, known_rows = None, np.bincount(shots.codes, minlength=len(names))
+    if seen:
+        places = seen.names.get_indexer(names)
+        prior = prior_of(model, seen, places)
+        known_rows += np.where(places >= 0, seen.rows[places], 0)
+        check_names_agree(seen.names, names)
+    check_spelling(shots.names, asked.names, names[(known_rows == 0) & (names != BLANK)])
+    adapted = Adaptation(model, shots.values, shots.codes, len(names), prior)
 
     codes = names.get_indexer(asked.names)[asked.codes]
-    mean, _, half_width = adapted.predict(asked.values, codes, level)
-    rows = pd.DataFrame(with_interval("prediction", mean, half_width), asked.positions)
-    rows = rows.reindex(range(len(query))).set_axis(query.index)
+    mean, variance, half_width = adapted.predict(asked.values, codes, level)
+    if model._calibration:
+        half_width = calibration.scales(model._calibration, known_rows, level)[codes] * variance**0.5
+        for sentence in calibration.caveats(model._calibration, known_rows[codes], level):
+            warn(sentence)
+    lower, upper = columns.transform.interval(mean, half_width)
+    found = {"prediction": columns.transform.inverse(mean), "lower": lower, "upper": upper}
+    rows = pd.DataFrame(found, asked.positions).reindex(range(len(query))).set_axis(query.index)
     rows.insert(0, "task", query_labels.to_numpy())
 
     given = {
-        as_text(name): name for part in (support_labels, query_labels) for name in part.unique()
+        as_text(name): name for part in (support_labels, filled_labels) for name in part.unique()
     }
     names = pd.Index([given[name] for name in names])  # as the caller wrote them
-    estimates = adapted.means.ravel(), adapted.coefficient_half_widths(level).ravel()
-    pairs = pd.MultiIndex.from_product([names, columns.coefficients], names=["task", "coefficient"])
-    coefficients = pd.DataFrame(with_interval("estimate", *estimates), pairs).reset_index()
+    half_widths = adapted.coefficient_half_widths(level)
+    coefficients = coefficient_rows(names, columns.coefficients, adapted.means, half_widths)
+    tasks = task_table(names, adapted).assign(population_mean=known_rows == 0)
+    return Prediction(rows, coefficients, tasks, model.prediction_kind)
 
+
+def check_spelling(supported: pd.Index, asked: pd.Index, unknown: pd.Index) -> None:
+    if len(unknown) and len(unasked := supported.difference(asked, sort=False)):
+        warn(
+            f"The query's task {listed(unknown.tolist())} has no support, while the "
+            f"support's {listed(unasked.tolist())} is never asked for. Check the spelling."
+        )
+    else:
+        check_names_agree(supported, asked)
+
+
+def task_table(names: pd.Index, adapted: Adaptation) -> pd.DataFrame:
     tasks = pd.DataFrame({"task": names, "shots": adapted.shots, "p_value": adapted.p_values()})
-    tasks["unusual"] = tasks.p_value < FALSE_ALARM_RATE / max(len(seen.names), 1)
+    tasks["unusual"] = tasks.p_value < FALSE_ALARM_RATE / max(np.count_nonzero(adapted.shots), 1)
     if tasks.unusual.any():
         warn(
             f"Task {listed(tasks.task[tasks.unusual].tolist())} does not look like the fitted "
             "tasks, so do not trust its intervals. Check its units, or refit with it."
         )
-    return Prediction(rows, coefficients, tasks)
-
-
-def with_interval(name: str, centre: np.ndarray, half_width: np.ndarray) -> dict[str, np.ndarray]:
-    return {name: centre, "lower": centre - half_width, "upper": centre + half_width}
+    return tasks
 
 
 def fitted_values(model: FittedModel, data: pd.DataFrame) -> pd.DataFrame:
-    """Each row of the model's own data, with its task's fit and the fit of the mean task.
+    """Each row of the data that `model` was just fitted to, with its task's fit and the mean's.
 
-    `x` is the one input, if there is just one.
+    `x` is the one numeric input, if there is just one.
     """
-    own = read_dataset(data, model.columns)
-    # These rows already shaped the mean, and must not move it a second time.
-    adapted = Adaptation(model, own.values, own.codes, len(own.names), mean_is_known=True)
-    design = own.values[:, :-1]
+    columns, seen = model.columns, model._seen
+    assert seen is not None
+    values, (codes, names) = columns.code(data, True), task_codes(labels_of(data, columns.task))
+    complete = (codes >= 0) & ~np.isnan(values.sum(axis=1))
+    design, places = values[complete, :-1], seen.names.get_indexer(names)[codes[complete]]
+    own = departures(model, seen.roots).estimates[places]
+    scaled = {
+        "observed": values[complete, -1],
+        "task_fit": design @ model._mean + np.sum(design[:, : own.shape[1]] * own, axis=1),
+        "mean_fit": design @ model._mean,
+    }
+    axis = columns.axis
     return pd.DataFrame(
         {
-            "task": own.names[own.codes],
-            "row": data.index[own.positions],
-            "x": design[:, 1] if design.shape[1] == 2 else np.nan,
-            "observed": own.values[:, -1],
-            "task_fit": np.sum(design * adapted.means[own.codes], axis=1),
-            "mean_fit": design @ model._mean,
+            "task": seen.names[places],
+            "row": data.index[complete].to_numpy(),
+            "x": to_numbers(column(data, axis), axis)[complete] if axis else np.nan,
+            **{name: columns.transform.inverse(part) for name, part in scaled.items()},
         }
     )

@@ -1,0 +1,43 @@
+"""From a column of labels to numbered levels."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from metabounds.tasks.files.kinds import infer
+from metabounds.tasks.files.names import as_text
+
+# "None" is left out, since it is a common level.
+NO_LEVEL = {"", "NA", "N/A", "#N/A", "NaN", "nan"}
+WHOLE = re.compile(r"(?<=\d)\.0+$")
+
+
+def level_of(label: object) -> str | None:
+    """One spelling for 1 and 1.0, and for True and TRUE, which files and DataFrames mix."""
+    text = as_text(label)
+    if text.upper() in ("TRUE", "FALSE"):
+        return text.upper()
+    if text.lstrip("-").replace(".", "", 1).isdecimal():
+        return WHOLE.sub("", text)
+    return None if text in NO_LEVEL else text
+
+
+def is_category(cells: pd.Series, name: str) -> bool:
+    """Text, logical or categorical. Numbers with a stray word are an error."""
+    if cells.dtype.kind in "iuf":
+        return False
+    return infer(cells, name).dtype.kind != "f" or pd.api.types.is_string_dtype(cells.dropna())
+
+
+def as_levels(cells: pd.Series) -> pd.Categorical:
+    """Levels are sorted, as numbers if all are. A categorical column keeps its own order."""
+    given = isinstance(cells.dtype, pd.CategoricalDtype)
+    codes, labels = (cells.cat.codes, cells.cat.categories) if given else pd.factorize(cells)
+    spelt = [level_of(label) for label in labels.tolist()]
+    levels = [level for level in dict.fromkeys(spelt) if level is not None]
+    if not given:
+        numbers = np.asarray(pd.to_numeric(levels, errors="coerce"), float)
+        levels.sort(key=str.casefold if np.isnan(numbers).any() else float)
+    places = pd.Index(levels, dtype=object).get_indexer(pd.Index(spelt, dtype=object))
+    return pd.Categorical.from_codes(np.append(places, -1)[codes], pd.Index(levels, dtype=object))

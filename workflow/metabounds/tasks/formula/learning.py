@@ -1,0 +1,98 @@
+"""Learn from a table how to code a formula: levels, knots, centres, and redundant columns."""
+
+import ast
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from metabounds.arguments import Array
+from metabounds.tasks.columns import INTERCEPT, column
+from metabounds.tasks.files.limits import check_size
+from metabounds.tasks.files.model_file import Coding
+from metabounds.tasks.files.names import listed
+from metabounds.tasks.files.notices import warn
+from metabounds.tasks.formula.categories import is_category
+from metabounds.tasks.formula.coding import FormulaColumns, coded_variables, products
+from metabounds.tasks.formula.evaluation import Rows
+from metabounds.tasks.formula.notation import Formula, parse
+from metabounds.tasks.formula.terms import multiply
+
+REDUNDANT = 1e-10  # the share of a column's length that the others must leave unexplained
+
+
+def reading(text: str) -> dict[str, list[str]]:
+    """The arguments with which `read_table` gets a formula's columns, before any fit."""
+    formula = parse(text)
+    uses, kinds = formula.uses(True), {"numbers": False, "inferred": None, "categories": True}
+    wanted = {kind: [name for name, use in uses if use is kinds[kind]] for kind in kinds}
+    return wanted | {"text": [formula.task]}
+
+
+def learn(text: str, frame: pd.DataFrame) -> FormulaColumns:
+    formula, coding = parse(text), Coding()
+    if INTERCEPT in formula.variables:
+        raise ValueError(f"The model adds its own {INTERCEPT}. Leave out or rename that column.")
+    uses = formula.uses(with_response=True)
+    bare = {name for name, use in uses if use is None and is_category(column(frame, name), name)}
+    wanted = [(name, name in bare if use is None else use) for name, use in uses]
+    rows = Rows(frame, wanted, coding.learnt, learning=True)
+    if not len(rows.index):
+        raise ValueError("The data has no complete row.")
+    rows.number(formula.response)
+    for label, node in formula.variables.items():
+        values = rows.variable(node, as_labels=isinstance(node, ast.Name) and label in bare)
+        if not isinstance(values, pd.Categorical):
+            coding.widths[label] = 1 if values.ndim == 1 else values.shape[1]
+            continue
+        present = np.bincount(values.codes, minlength=len(values.categories)) > 0
+        coding.levels[label] = levels = values.categories[present].tolist()
+        if len(levels) < 2:
+            raise ValueError(f"{label} has the single level {levels[0]!r:.40}. Leave it out.")
+    note_redundant(formula, coding, rows)
+    return FormulaColumns.restore(text, coding)
+
+
+def independent(columns: dict[str, Array], names: Iterable[str]) -> list[str]:
+    """Those of `names` that the ones before them do not span."""
+    kept: list[str] = []
+    basis = np.empty((len(next(iter(columns.values()))), 0))
+    for name in names:
+        rest = columns[name] - basis @ (basis.T @ columns[name])
+        rest -= basis @ (basis.T @ rest)  # twice, to keep the digits
+        if (length := np.linalg.norm(rest)) > REDUNDANT * np.linalg.norm(columns[name]):
+            kept, basis = [*kept, name], np.column_stack([basis, rest / length])
+    return kept
+
+
+def note_redundant(formula: Formula, coding: Coding, rows: Rows) -> None:
+    """The design is the varying columns, and the fixed ones that add to their span.
+
+    Each other fixed column is kept as a sum of those. One that the fixed ones before it span, as
+    when two levels never meet, has no coefficient.
+    """
+    varying, fixed = products(formula, coding)
+    if not coding.levels and varying.keys() <= fixed.keys():
+        return  # the fit names any collinear column
+    known = varying | fixed
+    check_size(len(rows.index), len(known))
+    values = multiply([*known.values()], coded_variables(formula, coding, rows), len(rows.index))
+    columns = dict(zip(known, np.asarray(np.linalg.qr(values, mode="r")).T, strict=True))
+    estimable = independent(columns, fixed)
+    coding.dropped += [name for name in fixed if name not in estimable]
+    for name in coding.dropped:
+        if not any(label in coding.levels for label, _ in fixed[name]):
+            others = listed([other for other in fixed if other in estimable])
+            raise ValueError(f"Column {name!r} is collinear with {others}. Leave one of them out.")
+    if coding.dropped:
+        warn(
+            f"The data cannot tell {listed(coding.dropped)} from the columns before, as when two "
+            "levels never meet, so the model leaves that out."
+        )
+    ordered = [name for name in known if name in varying or name in estimable]
+    design = [*varying, *(name for name in independent(columns, ordered) if name not in varying)]
+    matrix = np.column_stack([columns[name] for name in design])
+    lengths = np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
+    for name in (name for name in fixed if name not in design):
+        weights = np.linalg.lstsq(matrix / lengths, columns[name])[0] / lengths
+        coding.aliases[name] = weights.tolist()
