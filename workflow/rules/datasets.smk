@@ -30,6 +30,7 @@ rule fit_dataset:
     output:
         model="results/tables/datasets/{name}/model.json",
         coefficients=table("datasets/{name}/coefficients", "Your own data"),
+        task_coefficients="results/tables/datasets/{name}/task_coefficients.csv",
         fits="results/tables/datasets/{name}/fits.csv",
     log:
         "results/logs/fit_dataset/{name}.log",
@@ -54,6 +55,7 @@ rule backtest_dataset:
         data=datasets.file,
     output:
         table=table("datasets/{name}/backtest", "Your own data"),
+        ranking=table("datasets/{name}/ranking", "Your own data"),
         findings=reported(
             "results/tables/datasets/{name}/findings.txt",
             "datasets/{name}/findings",
@@ -104,6 +106,7 @@ rule plan_dataset:
 rule dataset_figure:
     """Draw the fits, the backtest and the plan."""
     input:
+        model=rules.fit_dataset.output.model,
         fits=rules.fit_dataset.output.fits,
         backtest=rules.backtest_dataset.output.table,
         plan=rules.plan_dataset.output.table,
@@ -116,7 +119,7 @@ rule dataset_figure:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=datasets.labels,
+        job=job("datasets.draw"),
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

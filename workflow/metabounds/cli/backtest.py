@@ -1,85 +1,114 @@
 """`metabounds backtest`"""
 
-from typing import Annotated
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Option
 
 from metabounds.cli import options
 from metabounds.cli.output import JsonFlag, draw_file, print_json, print_table, print_text, records
-from metabounds.tasks.spec import ModelSpec
+from metabounds.tasks.spec import ModelSpec, joined_keywords
 
-TITLES = {
+ERRORS = {
+    "k": "k",
+    "tasks": "tasks",
     "rmse": "error",
     "forecast_rmse": "forecast",
     "pooled_rmse": "pooled",
     "per_task_rmse": "per task",
     "coverage": "coverage",
+    "calibrated_coverage": "calibrated",
 }
+CHOICES = {"k": "k", "random_rmse": "random", "chosen_rmse": "chosen", "choice_gain": "gain"}
+RANKING = {"k": "k", "rank": "rank", "rmse": "error", "gap": "above the best", "model": "model"}
 
 
-def with_error(value: float, error: float) -> str:
-    return f"{value:.4g} ± {float(f'{error:.2g}'):g}" if value >= 0 else ""
+def cell(row: Mapping[str, Any], name: str) -> Any:
+    value, error = row[name], row.get(f"{name}_standard_error")
+    if value is None or not isinstance(value, float):
+        return "" if value is None else value
+    return f"{value:.4g}" + ("" if error is None else f" ± {float(f'{error:.2g}'):g}")
+
+
+def show(title: str, table: Any, titles: Mapping[str, str]) -> None:
+    print_text(title)
+    print_table(
+        [*titles.values()], [[cell(row, name) for name in titles] for row in records(table)]
+    )
 
 
 @options.model_flags
 def backtest(
     data: options.Data,
-    spec: ModelSpec,
+    specs: list[ModelSpec],
     shots: Annotated[
         list[str] | None, Option(metavar="0,2,5", help="Values of k. The default suits the data.")
     ] = None,
     order: Annotated[
         str | None, Option(metavar="COL", help="Adapt on the first rows by this column.")
     ] = None,
+    learner: Annotated[
+        list[str] | None,
+        Option(metavar="FILE.py:Class", help="Rank this learner too. This runs its code."),
+    ] = None,
+    design: Annotated[
+        bool, Option("--design", help="Also compare chosen shots with random ones.")
+    ] = False,
     level: options.Level = 0.9,
     seed: Annotated[int, Option(help="For the random choice of rows.")] = 0,
     output: options.TableOutput = None,
+    ranking: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the ranking of the models, likewise.")
+    ] = None,
     plot: options.Plot = None,
     as_json: JsonFlag = False,
     encoding: options.Encoding = "utf-8",
     decimal: options.Decimal = None,
     sheet: options.Sheet = None,
+    missing: options.Missing = None,
 ) -> None:
     """Leave each task out, adapt on k of its rows, and measure the error on the rest."""
     from metabounds import tasks
-    from metabounds.tasks.dataset import Columns
+    from metabounds.tasks.dataset import wanted_columns
+    from metabounds.tasks.files.outputs import check_outputs
     from metabounds.tasks.files.writing import write_user_table
 
-    options.check_outputs([data], output, plot=plot)
+    check_outputs([data], tables=[output, ranking], plot=plot)
     if not all(map(str.isdecimal, options.split(shots))):
         raise ValueError("--shots takes whole numbers, such as 0,2,5.")
-    columns = Columns.of(spec)
-    text = [spec.task, order] if order else [spec.task]
+    learners = {}
+    reading = options.reading(encoding, decimal, sheet, missing)
     result = tasks.backtest(
-        tasks.read_table(
-            data,
-            numbers=columns.numbers,
-            text=text,
-            encoding=encoding,
-            decimal=decimal,
-            sheet=sheet,
-        ),
-        **spec.keywords(),
+        tasks.read_table(data, order=order, **wanted_columns(*specs) | reading),
+        **joined_keywords(specs),
         shots=list(map(int, options.split(shots))) or None,
         order=order,
         level=level,
         seed=seed,
+        learners=learners,
+        design=design,
     )
-    if output:
-        write_user_table(result.table, output)
+    for path, table in (output, result.table), (ranking, result.ranking):
+        if path:
+            write_user_table(table, path)
     if plot:
-        draw_file(plot, backtest=result.table, response=columns.response)
+        draw_file(plot, backtest=result.table, response=result.response)
     if as_json:
-        print_json({"table": records(result.table), "findings": result.findings})
+        tables = {"table": records(result.table), "ranking": records(result.ranking)}
+        print_json(tables | {"findings": result.findings})
         return
-    print_text(
-        f"Root mean squared errors of {columns.response} on unseen tasks, and coverage of "
-        f"{100 * level:g}% intervals, ± standard errors over tasks:"
+    show(
+        f"Root mean squared errors of {result.response} on unseen tasks, and coverage of "
+        f"{100 * level:g}% intervals, ± standard errors over tasks"
+        + (", for the first formula:" if len(specs) > 1 else ":"),
+        result.table,
+        ERRORS,
     )
-    rows = [
-        [row["k"], row["tasks"], *(with_error(row[c], row[f"{c}_standard_error"]) for c in TITLES)]
-        for row in result.table.to_dict("records")
-    ]
-    print_table(["k", "tasks", *TITLES.values()], rows)
+    if design:
+        chosen = result.table.dropna(subset="choice_gain")
+        show("Errors on a third of each task's rows, by how the shots are picked:", chosen, CHOICES)
+    if len(specs) + len(learners) > 1:
+        show("All models on the same rows, with paired standard errors:", result.ranking, RANKING)
     for sentence in result.findings:
         print_text(sentence)

@@ -2,18 +2,18 @@
 
 import csv
 from collections.abc import Callable, Sequence
-from inspect import Parameter
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
-from metabounds.tasks.spec import ModelSpec, keyword, spread_spec
+from metabounds.tasks.spec import spread_spec
 
 READING = "Reading files"
-PICTURES = ".pdf", ".png", ".svg"
 METAVARS = {"task": "COL", "response": "COL", "features": "A,B", "shared": "C,D"}
+METAVARS |= {"formula": "TEXT", "order": "COL"}
 
 Data = Annotated[Path, Argument(help="A CSV, TSV or xlsx file with one row for each observation.")]
 ModelPath = Annotated[Path, Argument(help="A file written by `metabounds fit --output`.")]
@@ -32,6 +32,14 @@ Decimal = Annotated[
 Sheet = Annotated[
     str | None, Option(help="Of a workbook, if several have the columns.", rich_help_panel=READING)
 ]
+Missing = Annotated[
+    list[str] | None,
+    Option(
+        metavar="TEXT",
+        help="A cell that means a missing value, such as NA for a task, or -999.",
+        rich_help_panel=READING,
+    ),
+]
 
 
 def split(lists: Sequence[str] | None) -> list[str]:
@@ -40,29 +48,32 @@ def split(lists: Sequence[str] | None) -> list[str]:
     return [name.strip() for row in rows for name in row if name.strip()]
 
 
-def flag(name: str, field: FieldInfo) -> Parameter:
-    option = Option(help=field.description, metavar=METAVARS.get(name))
-    plain = keyword(name, field)
-    if field.default == []:
-        return plain.replace(annotation=Annotated[list[str] | None, option], default=None)
-    return plain.replace(annotation=Annotated[field.annotation, option])
+def reading(
+    encoding: str, decimal: str | None, sheet: str | None, missing: list[str] | None
+) -> dict[str, Any]:
+    return {"encoding": encoding, "decimal": decimal, "sheet": sheet, "missing": missing or []}
 
 
-def spec_of_flags(features: list[str] | None, shared: list[str] | None, **rest: Any) -> ModelSpec:
-    return ModelSpec.of(features=split(features), shared=split(shared), **rest)
+def flag(parameter: Parameter, text: str) -> Parameter:
+    name, kind = parameter.name, parameter.annotation
+    if parameter.default == [] or list[str] in get_args(kind):  # may be repeated
+        parameter, kind = parameter.replace(default=None), list[str] | None
+    option = Option(f"--{name.replace('_', '-')}", help=text, metavar=METAVARS.get(name))
+    return parameter.replace(annotation=Annotated[kind, option])
 
 
 def model_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command one flag for each field of its `spec`."""
-    return spread_spec(command, flag, spec_of_flags)
+    """Give a command one flag for each field of the spec that is its second argument."""
+    spread: Any = spread_spec(command)
+    parameters = [
+        flag(parameter, spread.spec_help[name]) if name in spread.spec_help else parameter
+        for name, parameter in signature(spread).parameters.items()
+    ]
 
+    @wraps(command)
+    def call(features: list[str] | None, shared: list[str] | None, **others: Any) -> None:
+        spread(features=split(features), shared=split(shared), **others)
 
-def check_outputs(inputs: Sequence[Path | None], *outputs: Path | None, plot: Path | None) -> None:
-    """Refuse before the work starts, and before any file is lost."""
-    if plot and plot.suffix.lower() not in PICTURES:
-        raise ValueError(f"The name of the plot must end in one of {', '.join(PICTURES)}.")
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, [*outputs, plot]):
-        if path.resolve() in taken:
-            raise ValueError(f"{path} is named twice, and would be overwritten. Use another name.")
-        taken.append(path.resolve())
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    call.__dict__["__signature__"] = Signature(parameters)
+    return call

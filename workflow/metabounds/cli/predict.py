@@ -1,14 +1,23 @@
 """`metabounds predict`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from metabounds.cli import options
-from metabounds.cli.output import JsonFlag, draw_file, print_frame, print_json, print_text, records
+from metabounds.cli.output import (
+    JsonFlag,
+    draw_file,
+    print_frame,
+    print_json,
+    print_notice,
+    print_text,
+    records,
+)
 
 MOST_PRINTED = 60
+ENDLESS = [float("inf"), float("-inf")]
 
 
 def predict(
@@ -16,6 +25,9 @@ def predict(
     query: Annotated[Path, Option(metavar="FILE", help="The rows to predict.")],
     support: Annotated[
         Path | None, Option(metavar="FILE", help="The known rows of the new tasks, if any.")
+    ] = None,
+    task: Annotated[
+        str | None, Option(metavar="COL", help="The task's column, if it has another name here.")
     ] = None,
     level: options.Level = 0.9,
     output: options.TableOutput = None,
@@ -27,34 +39,49 @@ def predict(
     encoding: options.Encoding = "utf-8",
     decimal: options.Decimal = None,
     sheet: options.Sheet = None,
+    missing: options.Missing = None,
 ) -> None:
     """Adapt to new tasks from a few rows of each, and predict others, with intervals."""
     from metabounds import tasks
+    from metabounds.tasks.files.names import listed
+    from metabounds.tasks.files.outputs import check_outputs, check_rows
     from metabounds.tasks.files.writing import write_user_table
 
-    options.check_outputs([model, query, support], output, coefficients, plot=plot)
+    check_outputs([model, query, support], tables=[output, coefficients], plot=plot)
     fitted = tasks.FittedModel.load(model)
-    columns = fitted.columns
-    reading: dict[str, Any] = {"encoding": encoding, "decimal": decimal, "sheet": sheet}
-    reading["optional_text"] = [columns.task]
-    known = tasks.read_table(support, numbers=columns.numbers, **reading) if support else None
-    asked = tasks.read_table(query, numbers=columns.inputs, **reading)
-    result = tasks.predict(fitted, known, asked, level=level)
+    columns, reading = fitted.columns, options.reading(encoding, decimal, sheet, missing)
+    reading |= {"text": [task]} if task else {"optional_text": [columns.task]}
+    known = tasks.read_table(support, **columns.reading(True) | reading) if support else None
+    asked = tasks.read_table(query, **columns.reading(False) | reading)
+    check_rows(output, len(asked))
+    result = tasks.predict(fitted, known, asked, level=level, task=task)
     rows = result.rows.reset_index()
     for path, table in (output, rows), (coefficients, result.coefficients):
         if path:
             write_user_table(table, path)
     if plot:
-        shown = (
-            rows.assign(x=asked[columns.inputs[0]].to_numpy()) if len(columns.inputs) == 1 else rows
+        shown = rows.assign(x=asked[columns.axis].to_numpy()) if columns.axis else rows
+        draw_file(plot, predictions=shown.replace(ENDLESS, float("nan")), **columns.labels)
+    if unknown := result.tasks.task[result.tasks.population_mean].tolist():
+        remedy = "" if fitted.keeps_tasks else " For a fitted task, fit with --keep-tasks."
+        print_notice(
+            f"Note: for want of support, {len(unknown):,} task(s) got the population mean: "
+            f"{listed(unknown)}.{remedy}"
         )
-        draw_file(plot, predictions=shown, response=columns.response, inputs=columns.inputs)
     if as_json:
-        tables = {"predictions": rows, "coefficients": result.coefficients, "tasks": result.tasks}
-        print_json({"level": level} | {name: records(table) for name, table in tables.items()})
+        finite = rows.replace(ENDLESS, float("nan"))
+        tables = {"predictions": finite, "coefficients": result.coefficients, "tasks": result.tasks}
+        facts = {"level": level, "kind": result.kind, "calibrated": fitted.calibrated}
+        print_json(facts | {name: records(table) for name, table in tables.items()})
         return
-    for name, table in ("Coefficients", result.coefficients), ("Predictions", rows):
-        print_text(f"{name}, with {100 * level:g}% intervals:")
+    intervals = f"{100 * level:g}% intervals"
+    titles = [
+        f"Coefficients, with {intervals}:",
+        f"Predictions, with {fitted.calibrated * 'calibrated '}{intervals}. "
+        f"Each is a {result.kind} of {columns.response}:",
+    ]
+    for title, table in zip(titles, (result.coefficients, rows), strict=True):
+        print_text(title)
         print_frame(table.head(MOST_PRINTED))
         if len(table) > MOST_PRINTED:
             print_text(f"These are {MOST_PRINTED} of {len(table):,}. A file or --json takes all.")

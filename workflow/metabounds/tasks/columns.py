@@ -1,7 +1,7 @@
 """How a user's columns become the columns of a design."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,11 @@ class Columns:
         """The one numeric input, if there is just one."""
         numeric = [name for name in self.inputs if name in self.numbers]
         return numeric[0] if len(numeric) == 1 else None
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        """What a figure calls its axes."""
+        return {"response": self.response, "inputs": [self.axis] if self.axis else []}
 
     @property
     def coefficients(self) -> list[str]:

@@ -52,7 +52,12 @@ class Dataset:
 
     @classmethod
     def of(
-        cls, frame: pd.DataFrame, labels: pd.Series, columns: Columns, role: str, with_response: bool
+        cls,
+        frame: pd.DataFrame,
+        labels: pd.Series,
+        columns: Columns,
+        role: str,
+        with_response: bool,
     ) -> Self:
         values = columns.code(frame, with_response)
         dataset = cls(values, *task_codes(labels), np.arange(len(frame)))

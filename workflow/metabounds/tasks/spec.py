@@ -100,6 +100,11 @@ class FitSpec(ModelSpec):
         return {name: getattr(self, name) for name in FitSpec.model_fields}
 
 
+def joined_keywords(specs: list[ModelSpec]) -> dict[str, Any]:
+    """The model's arguments of `tasks.backtest`, for specs that differ only in their formulas."""
+    return specs[0].keywords() | {"formula": [spec.formula for spec in specs]}
+
+
 def as_list(value: Any) -> list[Any]:
     if value is None:
         return []
@@ -131,7 +136,10 @@ def spread_spec(function: Callable[..., Result]) -> Callable[..., Result]:
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Result:
         given = public.bind(*arguments, **keywords).arguments
-        data, chosen = given.pop(first.name), {key: given.pop(key) for key in fields if key in given}
+        data, chosen = (
+            given.pop(first.name),
+            {key: given.pop(key) for key in fields if key in given},
+        )
         if not several:
             return function(data, kind.of(**chosen), **given)
         formulas = as_list(chosen.pop("formula", None)) or [None]

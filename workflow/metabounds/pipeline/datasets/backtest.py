@@ -6,11 +6,21 @@ from metabounds import tasks
 from metabounds.pipeline.datasets.settings import Backtesting
 from metabounds.pipeline.datasets.table import read
 from metabounds.pipeline.tables import write_result
+from metabounds.tasks.files.writing import write_user_table
+from metabounds.tasks.spec import joined_keywords
 
 
-def run(settings: Backtesting, *, data: Path, table: Path, findings: Path) -> None:
-    rows = read(settings, data, *filter(None, [settings.backtest.order]))
-    options = settings.model.keywords() | settings.backtest.model_dump()
-    result = tasks.backtest(rows, seed=settings.seed, **options)
+def run(settings: Backtesting, *, data: Path, table: Path, ranking: Path, findings: Path) -> None:
+    options = settings.backtest
+    result = tasks.backtest(
+        read(data, settings.reading, settings.models, settings.order),
+        **joined_keywords(settings.models),
+        shots=options.shots,
+        order=settings.order,
+        level=options.level,
+        seed=settings.seed,
+        design=options.design,
+    )
     write_result(result.table, table)
+    write_user_table(result.ranking, ranking)
     findings.write_text("\n".join(result.findings) + "\n", encoding="utf-8")

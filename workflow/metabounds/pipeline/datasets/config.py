@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from metabounds.pipeline.fields import Grid, Number, Section, Whole
-from metabounds.tasks.spec import ModelSpec
+from metabounds.tasks.spec import FitSpec, ModelSpec
 
 Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Cost = Annotated[Number, Field(ge=0)]
@@ -23,9 +23,13 @@ class Backtest(Section):
     shots: Grid[Shots] | None = None
     """Values of k. Null suits them to the data."""
     order: Text | None = None
-    """Adapt on the first rows by this column. Null picks rows at random."""
+    """Adapt on the first rows by this column. Null takes the table's `order`, or else random rows."""
     level: Annotated[Number, Field(gt=0, lt=1)] = 0.9
     """The share of outcomes that an interval should cover."""
+    formulas: list[Text] = []
+    """Other formulas, to rank beside the table's own."""
+    design: bool = False
+    """Also compare chosen shots with random ones."""
 
 
 class Plan(Section):
@@ -51,7 +55,7 @@ class Plan(Section):
         return self
 
 
-class Dataset(Section, ModelSpec):
+class Dataset(Section, FitSpec):
     file: Annotated[Text, AfterValidator(without_braces)]
     """A CSV, TSV or xlsx file, relative to the folder in which Snakemake runs."""
     encoding: Text = "utf-8"
@@ -60,5 +64,17 @@ class Dataset(Section, ModelSpec):
     """The decimal mark, where the file leaves it open."""
     sheet: Text | None = None
     """The sheet of a workbook, if several have the columns."""
+    missing: list[Text] = []
+    """Cells that mean a missing value, such as NA for a task, or -999."""
     backtest: Backtest = Backtest()
     plan: Plan = Plan()
+
+    @model_validator(mode="after")
+    def check_rivals(self) -> Self:
+        if self.backtest.formulas and self.formula is None:
+            raise ValueError("to rank backtest.formulas beside it, give this model as a formula")
+        return self
+
+    def models(self) -> list[ModelSpec]:
+        others = [self.keywords() | {"formula": text} for text in self.backtest.formulas]
+        return [ModelSpec(**keywords) for keywords in (self.keywords(), *others)]

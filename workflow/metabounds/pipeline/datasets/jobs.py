@@ -4,15 +4,15 @@ from pathlib import Path
 
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.datasets.config import Dataset
-from metabounds.pipeline.datasets.settings import Backtesting, Fitting, Labels, Planning, Reading
+from metabounds.pipeline.datasets.settings import Backtesting, Fitting, Planning, Reading
 from metabounds.pipeline.jobs import Wildcards, describe
-from metabounds.tasks.spec import ModelSpec
+from metabounds.tasks.spec import FitSpec
 
 EXAMPLE_FILE = "results/examples/grunfeld.csv"
 
 
-def model_and_reading(entry: Dataset) -> tuple[ModelSpec, Reading]:
-    return ModelSpec(**entry.keywords()), Reading(entry.encoding, entry.decimal, entry.sheet)
+def reading(entry: Dataset) -> Reading:
+    return Reading(entry.encoding, entry.decimal, entry.sheet, entry.missing)
 
 
 class DatasetBranch:
@@ -25,20 +25,18 @@ class DatasetBranch:
         return file if file == EXAMPLE_FILE else str(Path(file).expanduser().absolute())
 
     def fit(self, wildcards: Wildcards) -> str:
-        settings = Fitting(*model_and_reading(self._entry(wildcards)))
+        entry = self._entry(wildcards)
+        settings = Fitting(FitSpec(**entry.fit_keywords()), reading(entry))
         return describe(settings, reads=self._content(wildcards))
 
     def backtest(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
-        settings = Backtesting(*model_and_reading(entry), self.seed, entry.backtest)
+        order = entry.backtest.order or entry.order
+        settings = Backtesting(entry.models(), reading(entry), order, self.seed, entry.backtest)
         return describe(settings, reads=self._content(wildcards))
 
     def plan(self, wildcards: Wildcards) -> str:
         return describe(Planning(self._entry(wildcards).plan))
-
-    def labels(self, wildcards: Wildcards) -> str:
-        entry = self._entry(wildcards)
-        return describe(Labels(entry.response, entry.features + entry.shared))
 
     def _content(self, wildcards: Wildcards) -> list[Path]:
         """Snakemake would miss new content under an old date, as a copied file may have."""

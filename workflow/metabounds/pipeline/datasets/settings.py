@@ -5,7 +5,7 @@ from typing import Literal
 
 from metabounds.pipeline.datasets.config import Backtest, Plan
 from metabounds.pipeline.step import Settings
-from metabounds.tasks.spec import ModelSpec
+from metabounds.tasks.spec import FitSpec, ModelSpec
 
 
 @dataclass(frozen=True)
@@ -13,18 +13,22 @@ class Reading:
     encoding: str
     decimal: Literal[".", ","] | None
     sheet: str | None
+    missing: list[str]
 
 
 @dataclass(frozen=True)
 class Fitting(Settings):
     step = "datasets.fit"
-    model: ModelSpec
+    model: FitSpec
     reading: Reading
 
 
 @dataclass(frozen=True)
-class Backtesting(Fitting):
+class Backtesting(Settings):
     step = "datasets.backtest"
+    models: list[ModelSpec]
+    reading: Reading
+    order: str | None
     seed: int
     backtest: Backtest
 
@@ -33,10 +37,3 @@ class Backtesting(Fitting):
 class Planning(Settings):
     step = "datasets.plan"
     plan: Plan
-
-
-@dataclass(frozen=True)
-class Labels(Settings):
-    step = "datasets.draw"
-    response: str
-    inputs: list[str]

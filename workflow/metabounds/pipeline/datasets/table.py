@@ -2,24 +2,27 @@
 
 import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from metabounds import tasks
-from metabounds.pipeline.datasets.settings import Fitting
+from metabounds.pipeline.datasets.settings import Reading
+from metabounds.tasks.dataset import wanted_columns
+from metabounds.tasks.spec import ModelSpec
 
 logger = logging.getLogger(__name__)
 
 
-def read(settings: Fitting, data: Path, *more_text: str) -> pd.DataFrame:
+def read(
+    data: Path, reading: Reading, models: Sequence[ModelSpec], order: str | None
+) -> pd.DataFrame:
     """From here on, a warning about the data is one line in the log and on the terminal."""
 
     def show(message: Any, *_: Any, **__: Any) -> None:
-        logger.warning("%s: %s", data.name, message)
+        logger.warning("%s: %s", data.name, str(message).removeprefix(f"{data}: "))
 
     warnings.showwarning = show
-    model = settings.model
-    numbers, text = [*model.features, *model.shared, model.response], [model.task, *more_text]
-    return tasks.read_table(data, numbers=numbers, text=text, **vars(settings.reading))
+    return tasks.read_table(data, order=order, **wanted_columns(*models) | vars(reading))

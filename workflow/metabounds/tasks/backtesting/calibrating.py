@@ -55,7 +55,10 @@ class HeldOutErrors:
             self.found[split.support.shape[1]].append((errors, owners[rows]))
 
     def calibration(self, order: str | None = None) -> Calibration:
-        joined = {k: tuple(map(np.concatenate, zip(*parts, strict=True))) for k, parts in self.found.items()}
+        joined = {
+            k: tuple(map(np.concatenate, zip(*parts, strict=True)))
+            for k, parts in self.found.items()
+        }
         return summarise(joined, order)  # type: ignore[arg-type]
 
 

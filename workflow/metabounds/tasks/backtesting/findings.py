@@ -43,7 +43,8 @@ def uneven_noise(scores: pd.DataFrame, linear: bool) -> list[str]:
     return [
         f"For single tasks the forecast does not hold: their errors run from {low:.2g} to "
         f"{high:.2g} times it, while the model assumes one level of noise."
-        + linear * " If the tasks differ in size, try the logarithm of the response."
+        + linear
+        * " If the tasks differ in size, try the logarithm of the response."
     ]
 
 
@@ -106,7 +107,15 @@ def findings(scores: pd.DataFrame, level: float, order: str | None, linear: bool
             f"The {100 * level:g}% intervals are too narrow: {at(short)} they cover as little as "
             f"{means.coverage[short].min():.0%}."
         )
-    far = ~ratios.between(1 / LARGE_RATIO, LARGE_RATIO) | ((means.coverage - level).abs() > FAILED_COVERAGE)
+    wide = above_zero(scores.coverage - level) & (means.coverage > level + FAILED_COVERAGE)
+    if wide.any():
+        sentences.append(
+            f"The {100 * level:g}% intervals are too wide: {at(wide)} they cover as much as "
+            f"{means.coverage[wide].max():.0%}."
+        )
+    far = ~ratios.between(1 / LARGE_RATIO, LARGE_RATIO) | (
+        (means.coverage - level).abs() > FAILED_COVERAGE
+    )
     if far.any() and not sentences:
         sentences.append(
             f"The forecast may not hold: {at(far)} the error or the coverage is far from it, but "

@@ -38,6 +38,7 @@ class Backtest:
     table: pd.DataFrame
     findings: list[str]
     ranking: pd.DataFrame = field(default_factory=pd.DataFrame)
+    response: str = ""  # in whose units the errors are
 
 
 @spread_spec
@@ -106,7 +107,9 @@ def backtest(
         try:
             refits = [fit_dataset(v.known, v.columns, s) for v, s in zip(views, specs, strict=True)]
         except ValueError as error:
-            warn(f"Task {listed(first.names[left_out].tolist())} is not scored. Without it: {error}")
+            warn(
+                f"Task {listed(first.names[left_out].tolist())} is not scored. Without it: {error}"
+            )
             continue
         drawn = list(splits(views[0].unseen.codes, orders_of(ranks, held, repeats, rng), shots))
         for name, view, refit in zip(names, views, refits, strict=True):
@@ -127,7 +130,8 @@ def backtest(
     if design:
         gains = summarise_choices(choices)
         table, sentences = table.join(gains, on="k"), sentences + choice_findings(gains)
-    return Backtest(table, sentences + (verdicts(ranking) if len(by_task) > 1 else []), ranking)
+    sentences += verdicts(ranking) if len(by_task) > 1 else []
+    return Backtest(table, sentences, ranking, models[0].columns.response)
 
 
 def fit_on_common_rows(

@@ -21,7 +21,9 @@ def score_learner(
     for split in splits:
         predictions = [
             learner.predict(unseen[support, :-1], unseen[support, -1], unseen[query, :-1])
-            for support, query in zip(split.support, grouped(split.query, split.episodes), strict=True)
+            for support, query in zip(
+                split.support, grouped(split.query, split.episodes), strict=True
+            )
         ]
         joined = np.concatenate(predictions)
         errors = fold.squared_errors(split.query, np.where(np.isfinite(joined), joined, np.nan))

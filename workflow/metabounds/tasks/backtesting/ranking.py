@@ -45,5 +45,7 @@ def verdicts(ranking: pd.DataFrame) -> list[str]:
         sentences.append(f"The least error {at(wins)} is that of {name}. Its lead is {lead}.")
     for name, rows in ranking[ranking.rmse.isna()].groupby("model"):
         failed = pd.Series(True, rows.k)
-        sentences.append(f"{name} is not ranked {at(failed)}: a prediction was not a finite number.")
+        sentences.append(
+            f"{name} is not ranked {at(failed)}: a prediction was not a finite number."
+        )
     return sentences

@@ -49,7 +49,11 @@ def least_squares(support: Array, scales: Array) -> Array:
 
 
 def score_model(
-    fold: Fold, model: FittedModel, splits: list[Split], level: float, calibration: Calibration | None
+    fold: Fold,
+    model: FittedModel,
+    splits: list[Split],
+    level: float,
+    calibration: Calibration | None,
 ) -> Iterator[pd.DataFrame]:
     """Yield each task's mean scores at each k, with those of pooled and per-task least squares."""
     values = fold.unseen.values
@@ -66,7 +70,9 @@ def score_model(
         scale = scales(calibration, k, level) if calibration else np.nan
         scores = {
             "model": fold.squared_errors(rows, mean),
-            "forecast": np.minimum(fold.columns.transform.squared_error(mean, variance), WILDEST**2),
+            "forecast": np.minimum(
+                fold.columns.transform.squared_error(mean, variance), WILDEST**2
+            ),
             "pooled": fold.squared_errors(rows, design @ pooled),
             "per_task": fold.squared_errors(rows, np.sum(design * alone, axis=1)),
             "coverage": 1.0 * (miss <= half_width),

@@ -80,7 +80,9 @@ def whiten(values: Array, columns: Columns) -> tuple[Array, Array]:
     triangle *= np.copysign(1, np.diag(triangle))[:, None]
     rounding = DEPENDENT * np.abs(triangle).max(axis=0) + 1e-14 * np.abs(centre)
     constant_response = np.ptp(values[:, -1]) == 0
-    for place in np.flatnonzero(np.diag(triangle) <= rounding).tolist() or [-1] * int(constant_response):
+    for place in np.flatnonzero(np.diag(triangle) <= rounding).tolist() or [-1] * int(
+        constant_response
+    ):
         raise ValueError(dependence(values[:, place], names, place % len(names)))
     whitened = centred @ np.linalg.inv(triangle)
     return whitened, triangle + np.outer(triangle[:, ones or 0], centre)

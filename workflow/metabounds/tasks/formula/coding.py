@@ -42,7 +42,9 @@ def products(formula: Formula, coding: Coding) -> tuple[dict[str, Product], dict
 def coded_variables(formula: Formula, coding: Coding, rows: Rows) -> dict[str, Any]:
     variables = {}
     for label, node in formula.variables.items():
-        values = rows.variable(node, as_labels=label in coding.levels and isinstance(node, ast.Name))
+        values = rows.variable(
+            node, as_labels=label in coding.levels and isinstance(node, ast.Name)
+        )
         if label not in coding.levels:
             variables[label] = values.reshape(len(values), coding.widths[label])
             continue
@@ -103,7 +105,9 @@ class FormulaColumns(Columns):
     @property
     def coefficients(self) -> list[str]:
         varying, fixed = self._products
-        return [name for name in varying | fixed if name in varying or name not in self.coding.aliases]
+        return [
+            name for name in varying | fixed if name in varying or name not in self.coding.aliases
+        ]
 
     @property
     def varying(self) -> list[str]:

@@ -159,9 +159,13 @@ def is_text(node: ast.expr) -> bool:
 
 
 def operands(node: ast.expr) -> list[ast.expr]:
-    children = [getattr(child, "value", child) if isinstance(child, ast.keyword) else child
-                for child in ast.iter_child_nodes(node)]
-    return [child for child in children[isinstance(node, ast.Call):] if isinstance(child, ast.expr)]
+    children = [
+        getattr(child, "value", child) if isinstance(child, ast.keyword) else child
+        for child in ast.iter_child_nodes(node)
+    ]
+    return [
+        child for child in children[isinstance(node, ast.Call) :] if isinstance(child, ast.expr)
+    ]
 
 
 def column_uses(node: ast.expr) -> Iterator[tuple[str, bool]]:

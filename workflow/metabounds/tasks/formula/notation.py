@@ -101,7 +101,9 @@ def grouping(groups: list[str], words: dict[str, str]) -> str:
             f"has one kind of task. Keep one, and add the other as factor({names[1]}), or join "
             "them in one column."
         )
-    if not all(spell(node) in (name, f"factor({name})") for node in nodes for name in names or [""]):
+    if not all(
+        spell(node) in (name, f"factor({name})") for node in nodes for name in names or [""]
+    ):
         raise ValueError(f"After a bar comes the name of the task's column, as in '{EXAMPLE}'.")
     return names[0]
 

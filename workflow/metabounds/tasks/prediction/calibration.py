@@ -50,3 +50,13 @@ def caveats(calibration: Calibration, shots: Codes, level: float) -> list[str]:
             f"which take {tasks_needed(level)}. They may be too narrow: use a lower level."
         )
     return sentences
+
+
+def description(calibration: Calibration, level: float) -> str:
+    shots = "random shots" if calibration.order is None else f"first shots by {calibration.order}"
+    widths = scales(calibration, np.array(calibration.shots), level)
+    return (
+        f"Intervals are calibrated on {calibration.tasks[0]:,} held-out tasks, for {shots} up to "
+        f"k = {calibration.shots[-1]}. A {100 * level:g}% interval reaches {widths.min():.2f} to "
+        f"{widths.max():.2f} of the model's standard deviations either way."
+    )

@@ -131,7 +131,9 @@ def predict(
     codes = names.get_indexer(asked.names)[asked.codes]
     mean, variance, half_width = adapted.predict(asked.values, codes, level)
     if model._calibration:
-        half_width = calibration.scales(model._calibration, known_rows, level)[codes] * variance**0.5
+        half_width = (
+            calibration.scales(model._calibration, known_rows, level)[codes] * variance**0.5
+        )
         for sentence in calibration.caveats(model._calibration, known_rows[codes], level):
             warn(sentence)
     lower, upper = columns.transform.interval(mean, half_width)
