@@ -57,7 +57,7 @@ def test_bounds_names_what_a_bound_does_not_cover(run):
     [
         (("fit", "none.csv", *FIT[2:]), "none.csv: No such file"),
         ((*FIT, "--shared", "[bold]x"), "no column '[bold]x'"),
-        ((*FIT, "--output", "./data.csv"), "would be overwritten"),
+        ((*FIT, "--coefficients", "./data.csv"), "would be overwritten"),
         ((*FIT, "--plot", "fit.doc"), "must end in"),
         (("plan", "data.csv"), "is not a whole model file"),
         (("trace", "data.csv"), "has no record"),

@@ -151,7 +151,7 @@ def test_a_file_of_format_1_opens():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "format version 2. Upgrade"),
+        ({"format_version": 3}, "format version 3. Upgrade"),
         ({"task_factor": [[1, 2]]}, "do not fit its columns"),
         ({"noise_variance": -1}, "noise_variance"),
     ],

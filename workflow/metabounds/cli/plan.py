@@ -26,9 +26,10 @@ def plan(
 ) -> None:
     """Forecast the error on a new task, and say what data is worth paying for."""
     from metabounds import tasks
+    from metabounds.tasks.files.outputs import check_outputs
     from metabounds.tasks.files.writing import write_user_table
 
-    options.check_outputs([model], output, plot=plot)
+    check_outputs([model], tables=[output], plot=plot)
     fitted = tasks.FittedModel.load(model)
     result = tasks.plan(
         fitted,

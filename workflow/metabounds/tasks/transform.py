@@ -34,7 +34,7 @@ class Transform:
 
     @np.errstate(all="ignore")
     def squared_error(self, mean: Array, variance: Array) -> Array:
-        """E[(inverse(Z) - inverse(mean))^2] for a normal Z, or its first order if that is endless."""
+        """E[(inverse(Z) - inverse(mean))^2] for a normal Z, or its first order if endless."""
         first_order = self.slope(mean) ** 2 * variance
         if self.is_linear:
             return first_order

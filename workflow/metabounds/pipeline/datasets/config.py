@@ -23,10 +23,10 @@ class Backtest(Section):
     shots: Grid[Shots] | None = None
     """Values of k. Null suits them to the data."""
     order: Text | None = None
-    """Adapt on the first rows by this column. Null takes the table's `order`, or else random rows."""
+    """Adapt on the first rows by this column. Null takes the entry's `order`, or random rows."""
     level: Annotated[Number, Field(gt=0, lt=1)] = 0.9
     """The share of outcomes that an interval should cover."""
-    formulas: list[Text] = []
+    formulas: list[Text] = Field([])
     """Other formulas, to rank beside the table's own."""
     design: bool = False
     """Also compare chosen shots with random ones."""
@@ -64,7 +64,7 @@ class Dataset(Section, FitSpec):
     """The decimal mark, where the file leaves it open."""
     sheet: Text | None = None
     """The sheet of a workbook, if several have the columns."""
-    missing: list[Text] = []
+    missing: list[Text] = Field([])
     """Cells that mean a missing value, such as NA for a task, or -999."""
     backtest: Backtest = Backtest()
     plan: Plan = Plan()

@@ -169,6 +169,6 @@ class FormulaColumns(Columns):
             if (lost := ~np.isclose(self.transform.inverse(scaled), own, atol=tolerance)).any():
                 raise ValueError(
                     f"In row {rows.index[lost][0]}, {spell(self.parsed.response)} is a power of a "
-                    f"negative value, so a prediction could not be turned back into {self.response}."
+                    f"negative value, so it cannot be turned back into {self.response}."
                 )
         return scaled

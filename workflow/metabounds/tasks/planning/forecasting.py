@@ -39,10 +39,10 @@ class Moments:
 
     def __init__(self, model: FittedModel) -> None:
         self.q, p = len(model.columns.varying), len(model.columns.coefficients)
-        sizes = np.array([len(inputs) for inputs in model._input_sample])
+        sizes = np.array([len(inputs) for inputs in model._design_sample])
         designs = np.ones((len(sizes), sizes.max(), p))
-        for design, inputs in zip(designs, model._input_sample, strict=True):
-            design[: len(inputs), 1:] = inputs
+        for design, inputs in zip(designs, model._design_sample, strict=True):
+            design[: len(inputs)] = inputs
         shares = (np.arange(sizes.max()) < sizes[:, None]) / sizes[:, None]
         weighted = np.sqrt(shares / len(sizes))[..., None] * designs
         # The ridge stands in for a rare column that the sample happens to lack.
