@@ -10,6 +10,7 @@ from metabounds.arguments import Array
 from metabounds.tasks.columns import INTERCEPT, Columns
 from metabounds.tasks.dataset import Codes, Dataset, compress, learn_columns, read_dataset, warn
 from metabounds.tasks.files.names import listed
+from metabounds.tasks.fitting.identifiability import response_doubts, variance_doubts
 from metabounds.tasks.fitting.likelihood import Likelihood
 from metabounds.tasks.fitting.optimiser import optimise
 from metabounds.tasks.fitting.structures import variance_directions
@@ -44,7 +45,7 @@ def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
     """
     columns = learn_columns(data, spec)
     dataset = read_dataset(data, columns)
-    model, calibration = checked_fit(dataset, columns, spec), None
+    model, calibration = fit_dataset(dataset, columns, spec, quiet=False), None
     if spec.calibrate:
         from metabounds.tasks.backtesting.calibrating import calibrate  # imports this module
 
@@ -53,20 +54,6 @@ def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
     return replace(
         model, dropped_rows=dropped, keeps_tasks=spec.keep_tasks, _calibration=calibration
     )
-
-
-def checked_fit(dataset: Dataset, columns: Columns, spec: ModelSpec) -> FittedModel:
-    """A fit with the warnings that a user needs once, and not at each refit."""
-    model, response = fit_dataset(dataset, columns, spec), dataset.values[:, -1]
-    ends = response.min(), response.max()
-    if np.all((response == ends[0]) | (response == ends[1])):
-        values = " and ".join(f"{end:g}" for end in columns.transform.inverse(np.array(ends)))
-        warn(
-            f"The response {columns.response!r} takes only the values {values}, but the model "
-            "assumes normal noise, so predictions and intervals can leave that range. A logistic "
-            "mixed model, such as lme4's glmer, suits it."
-        )
-    return model
 
 
 def whiten(values: Array, columns: Columns) -> tuple[Array, Array]:
@@ -151,7 +138,10 @@ def pins(columns: Columns, units: Array, weight: float) -> tuple[Array, float]:
 
 
 @ThreadpoolController().wrap(limits=1)  # on matrices this narrow, more threads only spin
-def fit_dataset(dataset: Dataset, columns: Columns, spec: ModelSpec) -> FittedModel:
+def fit_dataset(
+    dataset: Dataset, columns: Columns, spec: ModelSpec, quiet: bool = True
+) -> FittedModel:
+    """A refit is `quiet`, since the user has had its warnings from the whole table."""
     rows, tasks, restricted = len(dataset.values), len(dataset.names), spec.method == "reml"
     q, p, covariance = len(columns.varying), len(columns.coefficients), columns.structure(spec)
     if tasks < 2:
@@ -166,7 +156,13 @@ def fit_dataset(dataset: Dataset, columns: Columns, spec: ModelSpec) -> FittedMo
     pinned, log_scales = pins(columns, units, PIN * np.sqrt(rows))
     all_roots = np.concatenate([roots, pinned]) if len(pinned) else roots
     likelihood = Likelihood(all_roots, q, rows + restricted * len(pinned), restricted)
-    factor, evaluation, singular = optimise(likelihood, covariance, axes)
+    factor, evaluation, singular = optimum = optimise(likelihood, covariance, axes)
+    if not quiet:
+        doubts = variance_doubts(
+            likelihood, optimum, covariance, axes, columns.varying, columns.intercept
+        )
+        for sentence in doubts + response_doubts(dataset.values[:, -1], columns.response):
+            warn(sentence)
 
     triangle = evaluation.triangle @ units  # the least-squares problem, in the user's units
     noise_sd = abs(triangle[p, p]) / np.sqrt(likelihood.freedom)
