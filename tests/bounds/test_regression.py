@@ -6,18 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metabounds import HierarchicalModel, bounds
-from metabounds.bounds.audit.problems import Problem, plain_problem, random_problems
+from metabounds.bounds.audit.problems import Problem, build_problem
+from metabounds.bounds.audit.regression import COVERED
 from metabounds.bounds.overview import Overview
 
 UPPER = [bounds.lemma17, bounds.lemma18a, bounds.lemma19, bounds.lemma20, bounds.theorem6]
-problems = st.integers(0, 10**6).map(lambda s: next(random_problems(1, np.random.default_rng(s))))
+problems = st.integers(0, 10**6).map(
+    lambda s: COVERED.problem(COVERED.draw(np.random.default_rng(s)))
+)
 
 
 def in_other_units(problem, inputs, response):
     """Scale x and y. The coefficients then scale by response / inputs."""
     task, source, novel = (response**2 * value for value in vars(problem.model).values())
     model = HierarchicalModel(task / inputs**2, source, novel)
-    return Problem("", model, inputs * problem.sources, inputs * problem.design)
+    return Problem("", model, inputs * np.array(problem.sources), inputs * problem.design)
 
 
 @given(problems, st.floats(0.1, 10))
@@ -42,17 +45,19 @@ def test_risks_follow_a_change_of_units(problem, inputs, response):
 
 
 def test_lemma_19_as_printed_changes_with_the_units_and_fails():
-    problem = plain_problem(d=1, M=1, n=1, k=1, source=4, novel=4, scale=2)
+    problem = in_other_units(build_problem(d=1, M=1, n=1, k=1), 2, 2)
     assert problem.variance == pytest.approx(5 / 8)
     assert bounds.lemma19_as_printed(problem.setting) == pytest.approx(75 / 128)
     assert bounds.lemma19_as_printed(in_other_units(problem, 0.5, 0.5).setting) > 5 / 8
 
 
 def test_theorems_5_and_6_as_printed_fail():
-    noisy = plain_problem(d=3, M=1, n=3, k=3, source=441, novel=441).setting
+    noisy = build_problem(
+        d=3, M=1, n=3, k=3, source_noise_variance=441, novel_noise_variance=441
+    ).setting
     assert bounds.theorem5_as_printed(noisy) == pytest.approx(441 / 432)  # guessing 0 risks 1
     assert bounds.theorem5(noisy) == pytest.approx(1 / 48)
-    alike = plain_problem(d=1, M=1, n=1, k=1, task=0.01, source=0.01)
+    alike = build_problem(d=1, M=1, n=1, k=1, task_variance=0.01, source_noise_variance=0.01)
     risk = alike.model.risk(alike.sources, [[1]], alike.design, [-1]).total
     assert 250 * bounds.theorem6_as_printed(alike.setting) < risk <= bounds.theorem6(alike.setting)
 
@@ -87,7 +92,7 @@ def test_the_constants_match_dense_matrices(rows):
 )
 def test_a_bound_declines_what_it_does_not_cover(bound, changes, message):
     with pytest.raises(bounds.OutsideAssumptions, match=message):
-        bound(replace(plain_problem().setting, **changes))
+        bound(replace(build_problem().setting, **changes))
 
 
 @pytest.mark.parametrize("k", [0, 2, 6])
@@ -113,8 +118,38 @@ def test_the_overview_matches_the_model_on_real_designs(k):
 def test_numpy_integers_do_not_overflow():
     sizes = {"M": 50_000, "n": 50_000, "k": 10_000}
     narrow = {name: np.int32(size) for name, size in sizes.items()}
-    plain, other = (replace(plain_problem().setting, **given) for given in (sizes, narrow))
+    plain, other = (replace(build_problem().setting, **given) for given in (sizes, narrow))
     assert bounds.theorem5(other) == bounds.theorem5(plain)
     assert bounds.corollary2(members=2**20, **narrow, max_kl_bits=1e-3, delta=1) == pytest.approx(
         0.3308, 1e-3
     )
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e150])
+@pytest.mark.parametrize("bound", [*UPPER, bounds.theorem5, bounds.theorem5_as_printed])
+def test_a_bound_keeps_its_value_in_extreme_units(bound, unit):
+    plain = build_problem(source_condition=3, novel_condition=2)
+    assert bound(in_other_units(plain, unit, unit).setting) == pytest.approx(bound(plain.setting))
+
+
+def test_a_tiny_singular_value_gives_the_limit_and_no_error():
+    def bound(smallest):
+        singular_values = {"novel_singular_values": (smallest, 1)}
+        return bounds.theorem6(replace(build_problem().setting, **singular_values))
+
+    assert bound(1e-200) == pytest.approx(bound(1e-9)) == pytest.approx(bound(5e-324))
+    weak_sources = replace(build_problem().setting, source_singular_values=(1e-200, 1))
+    assert bounds.lemma19(weak_sources) < bounds.theorem6(weak_sources) == np.inf
+    assert bounds.theorem6_constants(weak_sources).A == np.inf
+
+
+@pytest.mark.filterwarnings("error")
+def test_values_past_the_range_of_floats_become_infinite():
+    model = HierarchicalModel(1, 1, 1)
+    assert bounds.theorem6(build_problem().setting, radius=1e200) == np.inf
+    assert bounds.least_squares_variance([[1e-200]], 1) == np.inf
+    assert bounds.least_squares_variance([[1e-200]], 1e-300) == pytest.approx(1e100)
+    assert bounds.large_n_limit(model, 1, [[1]], radius=1e200).worst_case == np.inf
+    assert bounds.large_n_limit(model, 1, [[1e200]]).worst_case == 0
+    wide = bounds.ball_minimax(novel_estimator_variance=2, radius=1e200)
+    assert (wide.lower, wide.upper) == pytest.approx((2, 2))

@@ -6,6 +6,7 @@ Numbers follow arXiv 2010.07140v1. A plain name is a valid bound. A name that en
 
 from metabounds.bounds.aligned import large_n_limit, large_n_limit_as_printed
 from metabounds.bounds.assumptions import OutsideAssumptions
+from metabounds.bounds.checking import check_bound
 from metabounds.bounds.constants import theorem6_constants
 from metabounds.bounds.discrete import DiscreteEnvironment
 from metabounds.bounds.fano import (
@@ -50,6 +51,7 @@ __all__ = [
     "RegressionSetting",
     "ball_minimax",
     "ball_packing",
+    "check_bound",
     "corollary2",
     "corollary3",
     "large_n_limit",

@@ -2,7 +2,19 @@
 
 
 class OutsideAssumptions(ValueError):
-    """The statement does not cover these arguments. The message names the assumption."""
+    """The statement does not cover these arguments. The message names the assumption.
+
+    Parameters
+    ----------
+    args
+        The message.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> isinstance(bounds.OutsideAssumptions("The bound needs k >= d."), ValueError)
+    True
+    """
 
 
 def require(condition: bool, assumption: str) -> None:

@@ -39,7 +39,20 @@ def mutual_information_bits(likelihoods: Array) -> float:
 
 
 class DiscreteEnvironment:
-    """Row j of `probabilities` is member j's distribution over the symbols."""
+    """Row j of `probabilities` is member j's distribution over the symbols.
+
+    Parameters
+    ----------
+    probabilities
+        One row for each member, and one column for each symbol.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> coins = bounds.DiscreteEnvironment([[0.4, 0.6], [0.6, 0.4]])
+    >>> coins.kl_matrix_bits.round(3).tolist()
+    [[0.0, 0.117], [0.117, 0.0]]
+    """
 
     def __init__(self, probabilities: ArrayLike) -> None:
         table = array("probabilities", probabilities, None, None)
@@ -55,7 +68,26 @@ class DiscreteEnvironment:
         return np.maximum(nats, 0) / math.log(2)
 
     def decoding(self, *, M: int, n: int, k: int, sampling: Sampling = "product") -> Decoding:
-        """Enumerate all data. Mixture sampling draws M n points from the mix of the M tasks."""
+        """Enumerate all data. Mixture sampling draws M n points from the mix of the M tasks.
+
+        Parameters
+        ----------
+        M
+            The number of source tasks.
+        n
+            The points of each source task.
+        k
+            The points of the novel task.
+        sampling
+            "product" keeps the source tasks apart. "mixture" draws M n points from their mix.
+
+        Examples
+        --------
+        >>> from metabounds import bounds
+        >>> coins = bounds.DiscreteEnvironment([[0.4, 0.6], [0.6, 0.4]])
+        >>> round(coins.decoding(M=1, n=2, k=1).bayes_error, 3)
+        0.352
+        """
         source, novel = likelihoods(self.probabilities, M, n, k, sampling)
         joint = (source[:, :, None] * novel[:, None]).reshape(len(source), -1)
         error = 1 - float(joint.max(axis=0).sum()) / len(joint)

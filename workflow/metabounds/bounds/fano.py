@@ -18,7 +18,7 @@ Loss = Callable[[float], float]
 
 
 def squared(distance: float) -> float:
-    return distance**2
+    return distance * distance  # unlike a power, this overflows to infinity, which `fano` reports
 
 
 def times(points: float, max_kl_bits: float) -> float:
@@ -39,7 +39,21 @@ def require_members(members: int, M: int, spare: int) -> None:
 
 
 def lemma7(*, members: int, conditional_entropy_bits: float) -> float:
-    """Fano's lower bound on the probability of decoding Y wrongly, given H(Y | data)."""
+    """Fano's lower bound on the probability of decoding Y wrongly, given H(Y | data).
+
+    Parameters
+    ----------
+    members
+        J, the number of distributions in the packing.
+    conditional_entropy_bits
+        H(Y | data).
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.lemma7(members=16, conditional_entropy_bits=3)
+    0.5
+    """
     entropy = non_negative("conditional_entropy_bits", conditional_entropy_bits)
     most = math.log2(count("members", members, 2))
     require(entropy <= most + 1e-9, f"an entropy of at most log2(members) = {most:.4g} bits")
@@ -54,7 +68,27 @@ def theorem1(
     delta: float,
     psi: Loss = squared,
 ) -> float:
-    """A lower bound on the novel-task minimax risk, from I(Y; W) and I(Y; Z)."""
+    """A lower bound on the novel-task minimax risk, from I(Y; W) and I(Y; Z).
+
+    Parameters
+    ----------
+    members
+        J, the number of distributions in the packing.
+    source_information_bits
+        I(Y; W), what the source data tell of the novel task's index.
+    novel_information_bits
+        I(Y; Z), what the novel points tell of it.
+    delta
+        Half the least distance between two members' parameters.
+    psi
+        The loss as a non-decreasing function of the distance. By default, its square.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.theorem1(members=16, source_information_bits=0.5, novel_information_bits=1, delta=1)
+    0.375
+    """
     source = non_negative("source_information_bits", source_information_bits)
     novel = non_negative("novel_information_bits", novel_information_bits)
     return fano(members, source + novel, delta, psi)
@@ -63,7 +97,32 @@ def theorem1(
 def corollary2(
     *, members: int, M: int, n: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
 ) -> float:
-    """Theorem 1 from sample sizes, in which a source point counts 1 / (members - 1)."""
+    """Theorem 1 from sample sizes, in which a source point counts 1 / (members - 1).
+
+    Parameters
+    ----------
+    members
+        J, the number of distributions in the packing.
+    M
+        The number of source tasks.
+    n
+        The points of each source task.
+    k
+        The points of the novel task.
+    max_kl_bits
+        The largest divergence between two members, for one point. The mean over all J^2 pairs is
+        valid too, as in the ICLR version.
+    delta
+        Half the least distance between two members' parameters.
+    psi
+        The loss as a non-decreasing function of the distance. By default, its square.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.corollary2(members=16, M=3, n=5, k=1, max_kl_bits=0.5, delta=1)
+    0.5
+    """
     require_members(members, M, spare=1)
     points = count("M", M) * count("n", n) / (members - 1) + count("k", k)
     return fano(members, times(points, max_kl_bits), delta, psi)
@@ -72,7 +131,30 @@ def corollary2(
 def corollary3(
     *, members: int, M: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
 ) -> float:
-    """The bound for a partly observed environment, which holds at every n."""
+    """The bound for a partly observed environment, which holds at every n.
+
+    Parameters
+    ----------
+    members
+        J, the number of distributions in the packing.
+    M
+        The number of source tasks.
+    k
+        The points of the novel task.
+    max_kl_bits
+        The largest divergence between two members, for one point. The mean over all J^2 pairs is
+        valid too, as in the ICLR version.
+    delta
+        Half the least distance between two members' parameters.
+    psi
+        The loss as a non-decreasing function of the distance. By default, its square.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.corollary3(members=16, M=8, k=1, max_kl_bits=0.5, delta=1)
+    0.375
+    """
     require_members(members, M, spare=2)
     source_bits = math.log2(members / (members - M))
     return fano(members, source_bits + times(count("k", k), max_kl_bits), delta, psi)
@@ -81,7 +163,28 @@ def corollary3(
 def theorem4(
     *, members: int, k: int, max_kl_bits: float, delta: float, psi: Loss = squared
 ) -> float:
-    """A lower bound on the minimax risk without source tasks."""
+    """A lower bound on the minimax risk without source tasks.
+
+    Parameters
+    ----------
+    members
+        J, the number of distributions in the packing.
+    k
+        The points of the novel task.
+    max_kl_bits
+        The largest divergence between two members, for one point. The mean over all J^2 pairs is
+        valid too, as in the ICLR version.
+    delta
+        Half the least distance between two members' parameters.
+    psi
+        The loss as a non-decreasing function of the distance. By default, its square.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.theorem4(members=16, k=1, max_kl_bits=0.5, delta=1)
+    0.625
+    """
     return fano(members, times(count("k", k), max_kl_bits), delta, psi)
 
 
@@ -93,23 +196,79 @@ def mean_kl(kl_matrix_bits: ArrayLike) -> tuple[int, float]:
 
 
 def lemma9_bits(kl_matrix_bits: ArrayLike, *, k: int) -> float:
-    """An upper bound on I(Y; Z)."""
+    """An upper bound on I(Y; Z).
+
+    Parameters
+    ----------
+    kl_matrix_bits
+        KL(P_i || P_j) for one point, in row i and column j.
+    k
+        The points of the novel task.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.lemma9_bits([[0, 1], [1, 0]], k=3)
+    1.5
+    """
     return times(count("k", k), mean_kl(kl_matrix_bits)[1])
 
 
 def lemma11_bits(kl_matrix_bits: ArrayLike, *, M: int, n: int) -> float:
-    """An upper bound on I(Y; W), for n points from each of M other members."""
+    """An upper bound on I(Y; W), for n points from each of M other members.
+
+    Parameters
+    ----------
+    kl_matrix_bits
+        KL(P_i || P_j) for one point, in row i and column j.
+    M
+        The number of source tasks.
+    n
+        The points of each source task.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.lemma11_bits([[0, 1], [1, 0]], M=1, n=4)
+    2.0
+    """
     members, mean = mean_kl(kl_matrix_bits)
     require_members(members, M, spare=1)
     return times(count("M", M) * count("n", n) / (members - 1), mean)
 
 
 def lemma12_bits(kl_matrix_bits: ArrayLike, *, points: int) -> float:
-    """An upper bound on I(Y; W), for `points` draws from the mixture of the other members."""
+    """An upper bound on I(Y; W), for `points` draws from the mixture of the other members.
+
+    Parameters
+    ----------
+    kl_matrix_bits
+        KL(P_i || P_j) for one point, in row i and column j.
+    points
+        The number of draws from the mixture.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.lemma12_bits([[0, 1], [1, 0]], points=4)
+    2.0
+    """
     members, mean = mean_kl(kl_matrix_bits)
     return times(count("points", points) / (members - 1), mean)
 
 
 def lemma12_bits_as_printed(kl_matrix_bits: ArrayLike) -> float:
-    """Lemma 12 without its factor for the number of points. It is false in general."""
+    """Lemma 12 without its factor for the number of points. It is false in general.
+
+    Parameters
+    ----------
+    kl_matrix_bits
+        KL(P_i || P_j) for one point, in row i and column j.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.lemma12_bits_as_printed([[0, 1], [1, 0]])
+    0.5
+    """
     return lemma12_bits(kl_matrix_bits, points=1)

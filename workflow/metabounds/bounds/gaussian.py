@@ -42,7 +42,24 @@ def relative(log_likelihoods: Array) -> Array:
 
 
 class GaussianEnvironment:
-    """A point of member j is a uniformly drawn row x of `inputs`, and x @ parameters[j] + noise."""
+    """A point of member j is a uniformly drawn row x of `inputs`, and x @ parameters[j] + noise.
+
+    Parameters
+    ----------
+    parameters
+        One row of d coefficients for each member.
+    inputs
+        The (points, d) inputs that all members draw from.
+    noise_variance
+        The variance of a response's noise.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> tasks = bounds.GaussianEnvironment([[-1.0], [1.0]], [[1.0]], noise_variance=1.0)
+    >>> tasks.kl_matrix_bits.round(3).tolist()
+    [[0.0, 2.885], [2.885, 0.0]]
+    """
 
     def __init__(self, parameters: ArrayLike, inputs: ArrayLike, noise_variance: float) -> None:
         self.parameters = array("parameters", parameters, None, None)
@@ -68,7 +85,30 @@ class GaussianEnvironment:
         draws: int = 2000,
         seed: int = 0,
     ) -> EstimatedDecoding:
-        """Simulate `draws` games, and average what the exact posterior of Y says in each."""
+        """Simulate `draws` games, and average what the exact posterior of Y says in each.
+
+        Parameters
+        ----------
+        M
+            The number of source tasks.
+        n
+            The points of each source task.
+        k
+            The points of the novel task.
+        sampling
+            "product" keeps the source tasks apart. "mixture" draws M n points from their mix.
+        draws
+            The number of simulated games.
+        seed
+            The same seed gives the same games.
+
+        Examples
+        --------
+        >>> from metabounds import bounds
+        >>> tasks = bounds.GaussianEnvironment([[-1.0], [1.0]], [[1.0]], noise_variance=1.0)
+        >>> round(tasks.decoding(M=1, n=1, k=1).estimate.bayes_error, 1)
+        0.1
+        """
         members, rng = len(self.parameters), np.random.default_rng(seed)
         M, n, k = checked_sizes(members, M, n, k, sampling)
         refuse_past(MOST_CELLS, count("draws", draws, 2) * members, "draws times members")

@@ -10,30 +10,61 @@ from numpy.typing import ArrayLike
 
 from metabounds.arguments import Array, array, non_negative, positive
 from metabounds.bounds.assumptions import require
+from metabounds.bounds.exact import exact, rounded
 from metabounds.bounds.normal_mean import minimax_lower_bound
 from metabounds.bounds.setting import singular_range
 from metabounds.linear.risk import Bracket
 
 
 def least_squares_variance(design: ArrayLike, noise_variance: float) -> float:
-    """noise_variance Tr (X'X)^-1, which is infinite if the design does not have full rank."""
+    """noise_variance Tr (X'X)^-1, which is infinite if the design does not have full rank.
+
+    Parameters
+    ----------
+    design
+        A (rows, d) array.
+    noise_variance
+        The variance of a response's noise.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.least_squares_variance([[1, 0], [0, 2]], noise_variance=1)
+    1.25
+    """
     matrix = array("design", design, None, None)
     noise_variance = positive("noise_variance", noise_variance)
     if singular_range(matrix[None])[0] == 0:
         return math.inf
-    return float(np.sum(noise_variance / np.linalg.svd(matrix, compute_uv=False) ** 2))
+    inverse_squares = (1 / exact(value) ** 2 for value in np.linalg.svdvals(matrix).tolist())
+    return sum(rounded(exact(noise_variance) * value) for value in inverse_squares)
 
 
 def bounded_mean(variance: float, radius: float) -> Bracket:
     """A normal mean in a ball. The upper end is the risk of the best linear shrinkage."""
     if variance == math.inf:
-        return Bracket(radius**2, radius**2)
-    upper = variance * radius**2 / (variance + radius**2)
+        return Bracket(radius * radius, radius * radius)
+    upper = rounded(exact(variance) * exact(radius) ** 2 / (exact(variance) + exact(radius) ** 2))
     return Bracket(min(variance * minimax_lower_bound(radius / math.sqrt(variance)), upper), upper)
 
 
 def ball_minimax(*, novel_estimator_variance: float, radius: float = 1.0) -> Bracket:
-    """The paper's problem (2), with parameters anywhere in a ball. Source tasks do not enter."""
+    """The paper's problem (2), with parameters anywhere in a ball. Source tasks do not enter.
+
+    Parameters
+    ----------
+    novel_estimator_variance
+        `least_squares_variance` of the novel design.
+    radius
+        The largest norm of a task's parameters.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> risk = bounds.ball_minimax(novel_estimator_variance=1)
+    >>> round(risk.lower, 3), risk.upper
+    (0.45, 0.5)
+    """
     if novel_estimator_variance != math.inf:
         positive("novel_estimator_variance", novel_estimator_variance)
     return bounded_mean(novel_estimator_variance, non_negative("radius", radius))
@@ -55,6 +86,23 @@ def related_task_minimax(
 
     The variances are those of least squares on all source points, and on the novel points.
     All designs must have one shape: the same X'X / rows.
+
+    Parameters
+    ----------
+    pooled_estimator_variance
+        `least_squares_variance` of all source designs, stacked.
+    novel_estimator_variance
+        `least_squares_variance` of the novel design.
+    radius
+        The largest distance of a source task's parameters from the novel task's.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> variances = {"pooled_estimator_variance": 0.1, "novel_estimator_variance": 0.5}
+    >>> risk = bounds.related_task_minimax(**variances, radius=1)
+    >>> round(risk.lower, 3), round(risk.upper, 3)
+    (0.296, 0.344)
     """
     pooled, novel, radius = checked(pooled_estimator_variance, novel_estimator_variance, radius)
     share, offset = novel / (pooled + novel), bounded_mean(pooled + novel, radius)
@@ -69,8 +117,29 @@ def related_task_estimate(
     novel_estimator_variance: float,
     radius: float,
 ) -> Array:
-    """The blend of the two least-squares fits that attains `related_task_minimax(...).upper`."""
+    """The blend of the two least-squares fits that attains `related_task_minimax(...).upper`.
+
+    Parameters
+    ----------
+    pooled_estimate
+        The least-squares fit to all source points.
+    novel_estimate
+        The least-squares fit to the novel points.
+    pooled_estimator_variance
+        `least_squares_variance` of all source designs, stacked.
+    novel_estimator_variance
+        `least_squares_variance` of the novel design.
+    radius
+        The largest distance of a source task's parameters from the novel task's.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> variances = {"pooled_estimator_variance": 0.1, "novel_estimator_variance": 0.5}
+    >>> bounds.related_task_estimate(pooled_estimate=[1], novel_estimate=[0], **variances, radius=1)
+    array([0.3125])
+    """
     pooled, novel, radius = checked(pooled_estimator_variance, novel_estimator_variance, radius)
     own = array("novel_estimate", novel_estimate, None)
     borrowed = array("pooled_estimate", pooled_estimate, len(own))
-    return own + novel / (pooled + novel + radius**2) * (borrowed - own)
+    return own + novel / (pooled + novel + radius * radius) * (borrowed - own)

@@ -5,6 +5,7 @@ need not converge: stopping early costs tightness, never validity.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ WIDEST_SEARCH = 12.0
 ROUNDING = 1e-9
 
 
+@lru_cache(maxsize=1024)
 def best_bayes_risk(t: float) -> float:
     """Shift a prior's weight to where its Bayes rule does worst."""
     atoms = np.linspace(-1, 1, ATOMS)[:, None]
@@ -31,5 +33,5 @@ def best_bayes_risk(t: float) -> float:
 
 
 def minimax_lower_bound(t: float) -> float:
-    van_trees = t**2 / (t**2 + math.pi**2)
+    van_trees = 1.0 if t == math.inf else (t / math.hypot(t, math.pi)) ** 2
     return van_trees if t > WIDEST_SEARCH else max(van_trees, best_bayes_risk(t))

@@ -31,6 +31,19 @@ def ball_packing(d: int, delta: float) -> Array:
     """Return 2^d + 1 points that are 2 delta apart, in the ball of radius 4 delta.
 
     They are the points nearest to the origin of a cubic lattice.
+
+    Parameters
+    ----------
+    d
+        The dimension, at most 10.
+    delta
+        Half the least distance between two points, at most 1/4.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> bounds.ball_packing(1, delta=0.25).ravel().tolist()
+    [0.0, -0.5, 0.5]
     """
     require(count("d", d, 1) <= LARGEST_DIMENSION, f"d <= {LARGEST_DIMENSION} for a real packing")
     require(positive("delta", delta) <= LARGEST_DELTA, "delta <= 1/4, to stay in the unit ball")
@@ -47,7 +60,24 @@ def ball_packing(d: int, delta: float) -> Array:
 def theorem5_on_designs(
     source_designs: Iterable[ArrayLike], novel_design: ArrayLike, *, noise_variance: float
 ) -> PackingBound:
-    """Lemmas 9 and 11 and Theorem 1, with the packing's own divergences and the best delta."""
+    """Lemmas 9 and 11 and Theorem 1, with the packing's own divergences and the best delta.
+
+    Parameters
+    ----------
+    source_designs
+        One (rows, d) array for each source task.
+    novel_design
+        The novel task's (k, d) array.
+    noise_variance
+        The variance of a response's noise.
+
+    Examples
+    --------
+    >>> from metabounds import bounds
+    >>> designs = [[[1, 0], [0, 1]]], [[1, 0], [0, 1]]
+    >>> round(bounds.theorem5_on_designs(*designs, noise_variance=1).risk, 4)
+    0.0259
+    """
     novel = array("novel_design", novel_design, None, None)
     d, noise_variance = novel.shape[1], positive("noise_variance", noise_variance)
     sources = [array("source_designs", design, None, d) for design in source_designs]

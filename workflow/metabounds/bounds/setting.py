@@ -27,6 +27,31 @@ class RegressionSetting:
     """M source tasks of n points and a novel task of k, in d dimensions.
 
     The singular values are the smallest and the largest of any X / sqrt(rows).
+
+    Parameters
+    ----------
+    model
+        The three variances, as a `HierarchicalModel`.
+    d
+        The number of coefficients.
+    M
+        The number of source tasks.
+    n
+        The points of each source task.
+    k
+        The points of the novel task.
+    source_singular_values
+        The smallest and the largest singular value of any source design / sqrt(n).
+    novel_singular_values
+        The same of the novel design / sqrt(k).
+
+    Examples
+    --------
+    >>> from metabounds import HierarchicalModel, bounds
+    >>> model = HierarchicalModel(0.1, 1.0, 1.0)
+    >>> setting = bounds.RegressionSetting(model=model, d=5, M=10, n=20, k=10)
+    >>> setting.novel_singular_values
+    (1.0, 1.0)
     """
 
     model: HierarchicalModel
@@ -50,6 +75,25 @@ class RegressionSetting:
     def from_designs(
         cls, model: HierarchicalModel, source_designs: Iterable[ArrayLike], novel_design: ArrayLike
     ) -> Self:
+        """Read the sizes and singular values off real designs, whose source tasks have one size.
+
+        Parameters
+        ----------
+        model
+            The three variances, as a `HierarchicalModel`.
+        source_designs
+            One (rows, d) array for each source task.
+        novel_design
+            The novel task's (k, d) array.
+
+        Examples
+        --------
+        >>> from metabounds import HierarchicalModel, bounds
+        >>> model = HierarchicalModel(0.1, 1.0, 1.0)
+        >>> setting = bounds.RegressionSetting.from_designs(model, [[[1]], [[3]]], [[2]])
+        >>> setting.M, setting.source_singular_values
+        (2, (1.0, 3.0))
+        """
         designs = checked_designs(source_designs)
         n, d = designs[0].shape
         require(all(len(design) == n for design in designs), "source tasks of one size")

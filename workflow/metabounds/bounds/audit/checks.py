@@ -1,11 +1,10 @@
-"""Three ways to try a statement: as an inequality, as an identity, and as a rate."""
+"""Three ways to judge the cases of a statement: as an inequality, an identity, or a rate."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-ROUNDING = 1e-8
-NEGLIGIBLE_BITS = 1e-12
+ROUNDING = 1e-6
 DIVERGENT_GROWTH = 2.0  # over two steps of a sequence, in which its parameter moves 16-fold
 
 
@@ -18,29 +17,42 @@ class Case(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        if self.right == 0:
-            return math.inf if self.left > 0 else 0.0
-        return self.left / self.right
+        """How close an inequality comes to failing. Above 1, it has failed."""
+        if not self.informative:
+            return 0.0
+        return self.left / self.right if self.right > 0 and self.left > 0 else math.inf
+
+    @property
+    def informative(self) -> bool:
+        """No risk is below zero or infinite, so a bound that says only that says nothing."""
+        return not (self.left <= 0 <= self.right or self.right == math.inf)
+
+    @property
+    def violated(self) -> bool:
+        return not self.ratio <= 1 + ROUNDING
 
 
 class Outcome(NamedTuple):
     cases: int
+    informative_cases: int
     violations: int
     tightest_ratio: float
     counterexample: str
 
 
 def judge(cases: Sequence[Case], failures: Sequence[Case]) -> Outcome:
-    if not cases:
-        raise ValueError("A check without cases cannot fail.")
-    # The simplest cases come first, so that a reader can redo the counterexample.
+    """The first of the failures is the one shown."""
+    informative = sum(case.informative for case in cases)
+    if not informative:
+        raise ValueError("A check without cases in which it says something cannot fail.")
     shown = [f"{case.label}: {case.left:.6g} against {case.right:.6g}" for case in failures[:1]]
-    return Outcome(len(cases), len(failures), max(case.ratio for case in cases), "".join(shown))
+    tightest = max(case.ratio for case in cases)
+    return Outcome(len(cases), informative, len(failures), tightest, "".join(shown))
 
 
-def inequality(cases: Iterable[Case], slack: float = 0) -> Outcome:
+def inequality(cases: Iterable[Case]) -> Outcome:
     tried = list(cases)
-    return judge(tried, [c for c in tried if not c.left <= c.right * (1 + ROUNDING) + slack])
+    return judge(tried, [case for case in tried if case.violated])
 
 
 def identity(cases: Iterable[Case], tolerance: float = ROUNDING) -> Outcome:

@@ -1,12 +1,13 @@
-"""Section 4 and Appendix B, against exact enumeration of discrete environments.
+"""Section 4 and Appendix B, against the exact solutions of discrete games.
 
-Under the 0-1 loss the minimax risk is at least the Bayes error of naming the novel task. So
-a lower bound is held to that error, which is the stricter test.
+Under the 0-1 loss the minimax risk is at least the Bayes error of naming the novel task under a
+random ordering. That error is what the proofs bound, and only there do the source terms matter.
+So a lower bound is held to it, which is the stricter test.
 """
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,74 +15,99 @@ from scipy.optimize import linprog
 
 from metabounds import bounds
 from metabounds.arguments import Array
-from metabounds.bounds.audit.checks import NEGLIGIBLE_BITS, Case, identity, inequality
-from metabounds.bounds.audit.verdicts import AS_PRINTED, CORRECTED, Check
-from metabounds.bounds.decoding import Decoding
+from metabounds.bounds.assumptions import require
+from metabounds.bounds.audit.checks import Case, identity
+from metabounds.bounds.audit.claims import Claim, Trial
+from metabounds.bounds.audit.games import GAMES, Game
+from metabounds.bounds.audit.verdicts import ARXIV, AS_PRINTED, CORRECTED, ICLR, OURS, Check
 from metabounds.bounds.discrete import count_law
 
-MOST_MIXED = 8
+ROUNDING_BITS = 1e-12  # an information is a difference of entropies, so its error is absolute
+MEAN_KL = "with the mean divergence (ICLR)"
+Sides = tuple[float, float]
 
 
-class Game:
-    def __init__(self, name: str, probabilities: Any, M: int, n: int, k: int) -> None:
-        self.environment = bounds.DiscreteEnvironment(probabilities)
-        self.kl, self.members = self.environment.kl_matrix_bits, len(probabilities)
-        self.M, self.n, self.k = M, n, k
-        self.label = f"{name}, M={M}, n={n}, k={k}"
-        self.zero_one: dict[str, Any] = {"members": self.members, "delta": 0.5, "psi": math.ceil}
-        self.local: dict[str, Any] = {**self.zero_one, "k": k, "max_kl_bits": float(self.kl.max())}
-
-    @cached_property
-    def product(self) -> Decoding:
-        return self.environment.decoding(M=self.M, n=self.n, k=self.k)
-
-    def cases(self) -> Iterator[tuple[str, str, float, float]]:
-        M, n, exact, error = self.M, self.n, self.product, self.product.bayes_error
-        source, novel = exact.source_information_bits, exact.novel_information_bits
-        alone = self.environment.decoding(M=0, n=0, k=self.k).bayes_error
-        others = self.members - 1  # Lemma 12 mixes all members but the novel one
-        doubt = max(math.log2(self.members) - exact.joint_information_bits, 0)
-        theorem1 = bounds.theorem1(
-            source_information_bits=source, novel_information_bits=novel, **self.zero_one
-        )
-        corollary2, theorem4 = (
-            bounds.corollary2(M=M, n=n, **self.local),
-            bounds.theorem4(**self.local),
-        )
-        lemma7 = bounds.lemma7(members=self.members, conditional_entropy_bits=doubt)
-
-        yield "Theorem 1", AS_PRINTED, theorem1, error
-        yield "Corollary 2", AS_PRINTED, corollary2, error
-        if self.members > M + 1:
-            yield "Corollary 3", AS_PRINTED, bounds.corollary3(M=M, **self.local), error
-        yield "Theorem 4", AS_PRINTED, theorem4, alone
-        yield "Section 4.2", "Corollary 2 is at most Theorem 4", corollary2, theorem4
-        yield "Lemma 7", AS_PRINTED, lemma7, error
-        yield "Lemma 9", AS_PRINTED, novel, bounds.lemma9_bits(self.kl, k=self.k)
-        yield "Lemma 11", AS_PRINTED, source, bounds.lemma11_bits(self.kl, M=M, n=n)
-        if self.members <= MOST_MIXED:
-            mixture = self.environment.decoding(M=others, n=n, k=0, sampling="mixture")
-            mixed = mixture.source_information_bits
-            yield "Lemma 12", AS_PRINTED, mixed, bounds.lemma12_bits_as_printed(self.kl)
-            yield "Lemma 12", CORRECTED, mixed, bounds.lemma12_bits(self.kl, points=others * n)
+def zero_one(game: Game) -> dict[str, Any]:
+    return {"members": game.members, "delta": 0.5, "psi": math.ceil}
 
 
-def random_probabilities(members: int, rng: np.random.Generator) -> Array:
-    """From almost identical members to almost deterministic ones."""
-    weights = np.full(rng.integers(2, 4), 10 ** rng.uniform(-0.7, 2))
-    return rng.dirichlet(weights, members)
+def local(game: Game, mean: bool) -> dict[str, Any]:
+    kl = game.mean_kl_bits if mean else game.max_kl_bits
+    return {**zero_one(game), "k": game.k, "max_kl_bits": kl}
 
 
-def games(cases: int, rng: np.random.Generator) -> Iterator[Game]:
-    yield Game("Bernoulli(0.4, 0.6)", [[0.4, 0.6], [0.6, 0.4]], M=1, n=3, k=1)
-    # Many members bring the bounds close to the error: here nats in place of bits would fail.
-    for members, hit in (16, 0.3), (64, 0.5), (128, 0.5):
-        table = np.where(np.eye(members), hit, (1 - hit) / (members - 1))
-        yield Game(f"{members} symbols, each its own with probability {hit}", table, 1, 1, 1)
-    for index in range(cases):
-        members = int(rng.integers(2, 9))
-        M, n, k = rng.integers(1, [min(members, 4), 4, 4]).tolist()
-        yield Game(f"random environment {index}", random_probabilities(members, rng), M, n, k)
+def theorem1(game: Game) -> Sides:
+    source, novel = game.exact.source_information_bits, game.exact.novel_information_bits
+    informations = {"source_information_bits": source, "novel_information_bits": novel}
+    return bounds.theorem1(**informations, **zero_one(game)), game.exact.bayes_error
+
+
+def corollary2(game: Game, mean: bool = False) -> Sides:
+    return bounds.corollary2(M=game.M, n=game.n, **local(game, mean)), game.exact.bayes_error
+
+
+def corollary3(game: Game, mean: bool = False) -> Sides:
+    return bounds.corollary3(M=game.M, **local(game, mean)), game.exact.bayes_error
+
+
+def theorem4(game: Game, mean: bool = False) -> Sides:
+    return bounds.theorem4(**local(game, mean)), game.error_without_sources
+
+
+def section_4_2(game: Game) -> Sides:
+    arguments = local(game, mean=False)
+    return bounds.corollary2(M=game.M, n=game.n, **arguments), bounds.theorem4(**arguments)
+
+
+def lemma7(game: Game) -> Sides:
+    doubt = max(math.log2(game.members) - game.exact.joint_information_bits, 0)
+    bound = bounds.lemma7(members=game.members, conditional_entropy_bits=doubt)
+    return bound, game.exact.bayes_error
+
+
+def lemma9(game: Game) -> Sides:
+    bits = game.exact.novel_information_bits - ROUNDING_BITS
+    return bits, bounds.lemma9_bits(game.kl_matrix_bits, k=game.k)
+
+
+def lemma11(game: Game) -> Sides:
+    bits = game.exact.source_information_bits - ROUNDING_BITS
+    return bits, bounds.lemma11_bits(game.kl_matrix_bits, M=game.M, n=game.n)
+
+
+def lemma12(game: Game, printed: bool = False) -> Sides:
+    require(game.mixture_information_bits is not None, "a game whose mixture is solved")
+    bits, kl = (game.mixture_information_bits or 0) - ROUNDING_BITS, game.kl_matrix_bits
+    if printed:
+        return bits, bounds.lemma12_bits_as_printed(kl)
+    return bits, bounds.lemma12_bits(kl, points=(game.members - 1) * game.n)
+
+
+LOCAL_PACKINGS = {"Corollary 2": corollary2, "Corollary 3": corollary3, "Theorem 4": theorem4}
+CLAIMS: list[Claim[Game]] = [
+    Claim("Theorem 1", AS_PRINTED, theorem1),
+    *(Claim(name, AS_PRINTED, sides, versions=[ARXIV]) for name, sides in LOCAL_PACKINGS.items()),
+    *(
+        Claim(name, MEAN_KL, partial(sides, mean=True), versions=[ICLR])
+        for name, sides in LOCAL_PACKINGS.items()
+    ),
+    Claim("Section 4.2", "Corollary 2 is at most Theorem 4", section_4_2),
+    Claim("Lemma 7", AS_PRINTED, lemma7),
+    Claim("Lemma 9", AS_PRINTED, lemma9),
+    Claim("Lemma 11", AS_PRINTED, lemma11),
+    Claim(
+        "Lemma 12",
+        AS_PRINTED,
+        partial(lemma12, printed=True),
+        relied_on=False,
+        known={"gap": 0.2, "M": 1, "n": 3, "k": 1},
+    ),
+    Claim("Lemma 12", CORRECTED, lemma12, versions=OURS),
+]
+
+
+def trial(cases: int, rng: np.random.Generator) -> Trial[Game]:
+    return Trial(GAMES, cases // 2, rng)
 
 
 def lemma8_case(index: int, rng: np.random.Generator) -> Case:
@@ -115,6 +141,8 @@ def minimax_error(source: Array, novel: Array) -> float:
         A_eq=np.column_stack([np.kron(np.eye(outcomes), np.ones(members)), np.zeros(outcomes)]),
         b_eq=np.ones(outcomes),
     )
+    if not solution.success:
+        raise ArithmeticError(f"The minimax error's linear program failed: {solution.message}")
     return 1 + solution.fun
 
 
@@ -126,13 +154,7 @@ def reduction_case(index: int, rng: np.random.Generator) -> Case:
 
 
 def checks(cases: int, rng: np.random.Generator) -> Iterator[Check]:
-    found: dict[tuple[str, str], list[Case]] = {}
-    for game in games(cases, rng):
-        for statement, form, left, right in game.cases():
-            found.setdefault((statement, form), []).append(Case(game.label, left, right))
-    for (statement, form), tried in found.items():
-        relied_on = (statement, form) != ("Lemma 12", AS_PRINTED)
-        yield Check(statement, form, inequality(tried, NEGLIGIBLE_BITS), relied_on)
+    yield from map(trial(cases, rng).check, CLAIMS)
     yield Check("Lemma 8", AS_PRINTED, identity(lemma8_case(i, rng) for i in range(cases)))
     equal = identity((reduction_case(i, rng) for i in range(cases // 10)), tolerance=1e-5)
-    yield Check("Section 4.2", f"{CORRECTED}, the two minimax risks are equal", equal)
+    yield Check("Section 4.2", f"{CORRECTED}, the two minimax risks are equal", equal, True, OURS)

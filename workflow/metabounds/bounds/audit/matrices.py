@@ -1,29 +1,45 @@
-"""Lemmas 13 to 15, on random matrices."""
+"""Lemmas 13 to 15, on pairs of complex matrices."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from metabounds.bounds.audit.checks import Case, inequality
+from metabounds.bounds.audit.claims import Claim, Trial
+from metabounds.bounds.audit.search import Space, choices, decades, sizes
 from metabounds.bounds.audit.verdicts import AS_PRINTED, Check
 
 
-def random_square(size: int, rng: np.random.Generator) -> Any:
-    return (rng.normal(size=(size, size, 2)) @ [1, 1j]) * 10 ** rng.uniform(-0.5, 0.5, size)
+class Pair:
+    """Two diagonal matrices with the singular values a and b, turned by unitary ones."""
+
+    def __init__(self, size: int, first: float, second: float, turn: float, seed: int) -> None:
+        self.label = f"size {size}, conditions {first:g} and {second:g}, turn {turn:g}, seed {seed}"
+        noise = np.random.default_rng(seed).normal(size=(4, size, size, 2)) @ [1, 1j]
+        u, v, w, x = np.linalg.qr(np.eye(size) + turn * noise)[0]
+        self.a, self.b = np.geomspace(first, 1, size), np.geomspace(second, 1, size)
+        self.product: Any = (u * self.a) @ v @ (w * self.b) @ x
+        self.of_product = np.linalg.svdvals(self.product)
+        # Lemma 13 is about positive definite matrices, which we read as Hermitian.
+        self.of_sum = np.linalg.svdvals((u * self.a) @ u.conj().T + (w * self.b) @ w.conj().T)
+
+
+PAIRS = Space(
+    Pair,
+    size=sizes(2, 6),
+    first=decades(1, 1000),
+    second=decades(1, 1000),
+    turn=decades(0.01, 100),
+    seed=choices(*range(64)),
+)
+CLAIMS: list[Claim[Pair]] = [
+    Claim("Lemma 13", "largest", lambda p: (p.of_sum[0], p.a[0] + p.b[0])),
+    Claim("Lemma 13", "smallest", lambda p: (p.a[-1] + p.b[-1], p.of_sum[-1])),
+    Claim("Lemma 14", "largest", lambda p: (p.of_product[0], p.a[0] * p.b[0])),
+    Claim("Lemma 14", "smallest", lambda p: (p.a[-1] * p.b[-1], p.of_product[-1])),
+    Claim("Lemma 15", AS_PRINTED, lambda p: (abs(np.trace(p.product)), p.a @ p.b)),
+]
 
 
 def checks(cases: int, rng: np.random.Generator) -> Iterator[Check]:
-    sums, products, traces = [], [], []
-    for index in range(cases):
-        label, size = f"random matrices {index}", int(rng.integers(2, 6))
-        first, second = random_square(size, rng), random_square(size, rng)
-        a, b, product = map(np.linalg.svdvals, (first, second, first @ second))
-        products += [Case(label, product[0], a[0] * b[0]), Case(label, a[-1] * b[-1], product[-1])]
-        traces.append(Case(label, abs(np.trace(first @ second)), float(a @ b)))
-        # Lemma 13 is about positive definite matrices, which we read as Hermitian.
-        total = np.linalg.svdvals(first @ first.conj().T + second @ second.conj().T)
-        extremes = a**2 + b**2
-        sums += [Case(label, total[0], extremes[0]), Case(label, extremes[-1], total[-1])]
-    for number, tried in (13, sums), (14, products), (15, traces):
-        yield Check(f"Lemma {number}", AS_PRINTED, inequality(tried))
+    return map(Trial([PAIRS], cases, rng).check, CLAIMS)
