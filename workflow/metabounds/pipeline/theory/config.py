@@ -89,7 +89,7 @@ class Relatedness(Section):
 
 class Theory(Section):
     audit_cases: Annotated[Whole, Field(ge=20, le=100_000)]
-    """Random cases for each statement."""
+    """Random starts of the search on each statement, and steps of climbing from them."""
     bounds: BoundsGrid
     information: Information
     relatedness: Relatedness
