@@ -1,0 +1,20 @@
+# Each figure's rule gets a twin for SVG, so that a PDF need not wait for a format nobody asked for.
+for drawn in figure_rules(workflow, globals()):
+
+    rule:
+        name:
+            f"{drawn.name}_svg"
+        input:
+            **drawn.inputs,
+        output:
+            figures=f"figures/{drawn.stem}.svg",
+        log:
+            f"results/logs/svg/{drawn.stem}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            launch=LAUNCH,
+            job=drawn.job,
+        shell:
+            "{params.launch:q} {params.job:q} {log:q}"
