@@ -6,7 +6,7 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 from metabounds import bounds
-from metabounds.bounds.normal_mean import minimax_lower_bound
+from metabounds.linear.normal_mean import minimax_lower_bound
 
 
 def related(pooled, novel, radius):

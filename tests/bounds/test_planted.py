@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from metabounds import bounds
-from metabounds.bounds import constants, fano, minimax, normal_mean
+from metabounds.bounds import constants, fano, minimax
 from metabounds.bounds.audit import brackets, information, regression
 from metabounds.bounds.audit.checks import identity
 from metabounds.bounds.audit.verdicts import AS_PRINTED, CORRECTED
+from metabounds.linear import normal_mean
 
 CASES = 500  # as in config.yaml
 NATS = "* math.log(2)"
@@ -114,7 +115,7 @@ PLANTED = {
     "ball_minimax": (brackets, "Theorem 5", brackets.BALL, [
         (minimax.bounded_mean, "min(variance *", "min(1.03 * variance *"),
         (minimax.bounded_mean, "upper = ", "upper = 0.99 * "),
-        (normal_mean.minimax_lower_bound, "math.pi", "1"),
+        (normal_mean.unit_interval_risk, "math.pi", "0.5"),
     ]),
     "related_task_minimax": (brackets, "Section 5.3", brackets.RELATED, [
         ("share * pooled + ", ""),

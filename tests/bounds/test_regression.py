@@ -140,7 +140,7 @@ def test_a_tiny_singular_value_gives_the_limit_and_no_error():
     assert bound(1e-200) == pytest.approx(bound(1e-9)) == pytest.approx(bound(5e-324))
     weak_sources = replace(build_problem().setting, source_singular_values=(1e-200, 1))
     assert bounds.lemma19(weak_sources) < bounds.theorem6(weak_sources) == np.inf
-    assert bounds.theorem6_constants(weak_sources).A == np.inf
+    assert np.inf == bounds.theorem6_constants(weak_sources).A
 
 
 @pytest.mark.filterwarnings("error")

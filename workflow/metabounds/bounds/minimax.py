@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 from metabounds.arguments import Array, array, non_negative, positive
 from metabounds.bounds.assumptions import require
 from metabounds.bounds.exact import exact, rounded
-from metabounds.bounds.normal_mean import minimax_lower_bound
 from metabounds.bounds.setting import singular_range
+from metabounds.linear.normal_mean import minimax_lower_bound
 from metabounds.linear.risk import Bracket
+
+WIDEST = 1e100  # in standard deviations. A narrower interval's risk is still a lower end.
 
 
 def least_squares_variance(design: ArrayLike, noise_variance: float) -> float:
@@ -45,7 +47,8 @@ def bounded_mean(variance: float, radius: float) -> Bracket:
     if variance == math.inf:
         return Bracket(radius * radius, radius * radius)
     upper = rounded(exact(variance) * exact(radius) ** 2 / (exact(variance) + exact(radius) ** 2))
-    return Bracket(min(variance * minimax_lower_bound(radius / math.sqrt(variance)), upper), upper)
+    width = min(radius / math.sqrt(variance), WIDEST)
+    return Bracket(min(variance * minimax_lower_bound(width), upper), upper)
 
 
 def ball_minimax(*, novel_estimator_variance: float, radius: float = 1.0) -> Bracket:

@@ -77,7 +77,7 @@ def font_settings(font: str) -> dict[str, Any]:
     settings: dict[str, Any] = {"font.family": [font, FONT]}  # the second fills in missing symbols
     if fontset := {"DejaVu Serif": "dejavuserif", "STIXGeneral": "stix", "cmr10": "cm"}.get(font):
         return settings | {"mathtext.fontset": fontset, "axes.formatter.use_mathtext": True}
-    pattern = FontProperties(family=[font]).get_fontconfig_pattern().partition(":")[0]
+    pattern = str(FontProperties(family=[font])).partition(":")[0]
     faces = {"rm": "", "sf": "", "it": ":italic", "cal": ":italic", "bf": ":bold"}
     settings |= {f"mathtext.{face}": pattern + look for face, look in faces.items()}
     return settings | {"mathtext.fontset": "custom", "mathtext.fallback": "stix"}

@@ -38,7 +38,10 @@ def local(game: Game, mean: bool) -> dict[str, Any]:
 
 def theorem1(game: Game) -> Sides:
     source, novel = game.exact.source_information_bits, game.exact.novel_information_bits
-    informations = {"source_information_bits": source, "novel_information_bits": novel}
+    informations: dict[str, Any] = {
+        "source_information_bits": source,
+        "novel_information_bits": novel,
+    }
     return bounds.theorem1(**informations, **zero_one(game)), game.exact.bayes_error
 
 

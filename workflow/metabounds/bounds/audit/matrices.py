@@ -37,7 +37,7 @@ CLAIMS: list[Claim[Pair]] = [
     Claim("Lemma 13", "smallest", lambda p: (p.a[-1] + p.b[-1], p.of_sum[-1])),
     Claim("Lemma 14", "largest", lambda p: (p.of_product[0], p.a[0] * p.b[0])),
     Claim("Lemma 14", "smallest", lambda p: (p.a[-1] * p.b[-1], p.of_product[-1])),
-    Claim("Lemma 15", AS_PRINTED, lambda p: (abs(np.trace(p.product)), p.a @ p.b)),
+    Claim("Lemma 15", AS_PRINTED, lambda p: (abs(np.trace(p.product)), float(p.a @ p.b))),
 ]
 
 

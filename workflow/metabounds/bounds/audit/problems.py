@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.bounds.audit.search import Space, choices, decades, sizes
@@ -99,14 +100,16 @@ def build_problem(
     rng, M = np.random.default_rng(seed), max(M, -(-d // n))  # the source rows must span d axes
     axes = turns(mixing, 1, d, d, rng)[0]
 
-    def designs(tasks: Array, rows: int, scales: Array, condition: float, turn: float) -> Array:
+    def designs(
+        tasks: NDArray[np.int_], rows: int, scales: Array, condition: float, turn: float
+    ) -> Array:
         singular_values, rank = condition ** (np.linspace(0.5, -0.5, d) * (d > 1)), min(rows, d)
         # A task with fewer than d rows sees the axes that follow those of the task before it.
         seen = (tasks[:, None] * (n if rows < d else 0) + np.arange(rank)) % d
         roots = np.diag(singular_values)[seen] @ turns(turn, len(tasks), d, d, rng) @ axes
         return np.sqrt(rows) * scales[:, None, None] * (turns(mixing, 1, rows, rank, rng) @ roots)
 
-    tasks: Array = np.arange(M)
+    tasks = np.arange(M)
     scales = source_scale * scale_spread ** (np.linspace(-0.5, 0.5, M) * (M > 1))
     sources = list(designs(tasks, n, scales, source_condition, source_turn))
     if extra_rows:
