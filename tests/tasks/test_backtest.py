@@ -63,9 +63,9 @@ def test_a_task_that_the_fit_cannot_do_without_is_reported():
         (2, {}, "at least three tasks"),
         (4, {"shots": [8]}, "shots from 0 to 7"),
         (4, {"level": 90}, "level must lie between 0 and 1"),
-        (4, {"order": "day"}, "Row 0 of column 'day' holds '01/02/2024'"),
+        (4, {"order": "day"}, "Row 0 of column 'day' holds 'Monday'"),
     ],
 )
 def test_bad_options_are_named(tasks, options, message):
     with pytest.raises(ValueError, match=message):
-        backtest(simulated(tasks).assign(day="01/02/2024"), **ROLES, **options)
+        backtest(simulated(tasks).assign(day="Monday"), **ROLES, **options)

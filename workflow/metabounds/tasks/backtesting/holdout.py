@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from metabounds.tasks.backtesting.scoring import Fold, score_model
 from metabounds.tasks.backtesting.splits import orders_of, splits
 from metabounds.tasks.dataset import Codes, Dataset, learn_columns, read_dataset, warn
 from metabounds.tasks.files.names import key, listed
-from metabounds.tasks.fitting.estimation import checked_fit, fit_dataset
+from metabounds.tasks.fitting.estimation import fit_dataset
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.prediction.adaptation import checked_level
 from metabounds.tasks.spec import ModelSpec, spread_spec
@@ -149,7 +149,7 @@ def fit_on_common_rows(
     if len(datasets) > 1:
         common = reduce(np.intersect1d, [dataset.positions for dataset in datasets])
         datasets = [dataset.select(np.isin(dataset.positions, common)) for dataset in datasets]
-    return datasets, list(map(checked_fit, datasets, all_columns, specs))
+    return datasets, list(map(partial(fit_dataset, quiet=False), datasets, all_columns, specs))
 
 
 def chosen_shots(shots: Sequence[int] | None, sizes: Codes) -> list[int]:
