@@ -36,6 +36,8 @@ def labels_of(frame: pd.DataFrame, name: str) -> pd.Series:
 def task_codes(labels: pd.Series) -> tuple[Codes, pd.Index]:
     """Number the tasks as they first appear. A missing name gets -1."""
     codes, names = pd.factorize(labels)
+    if labels.dtype.kind in "iu":  # whole numbers have one spelling each
+        return codes, pd.Index(list(map(str, names.tolist())), dtype=object)
     tidied = [as_text(name) or None for name in names.tolist()]
     merged, names = pd.factorize(pd.Index(tidied, dtype=object))
     return np.append(merged, -1)[codes], names
@@ -68,7 +70,8 @@ class Dataset:
                 f"values: row {listed(frame.index[~complete].tolist())}."
             )
             dataset = dataset.select(complete)
-        check_names(dataset.names)
+        if labels.dtype.kind not in "iu":
+            check_names(dataset.names)
         if with_response:
             response = columns.transform.inverse(dataset.values[:, -1])
             check_totals(dataset.names, dataset.codes, response, frame.index[dataset.positions])
