@@ -1,24 +1,20 @@
 """Whether a column holds numbers, categories or logical values, as its cells show."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import pandas as pd
 
 from metabounds.tasks.files.marks import decimal_mark
 from metabounds.tasks.files.names import as_text
-from metabounds.tasks.files.numerals import IN_PYTHON, MISSING, Numerals, is_missing
+from metabounds.tasks.files.numerals import IN_PYTHON, MISSING, Numerals, is_missing, to_numbers
 
 NO_CATEGORY = [spelling for spelling in MISSING if spelling != "None"]  # as in "treatment: None"
 LOGICAL = {"false": False, "true": True}
 
 
-def to_text(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
+def to_text(cells: pd.Series) -> pd.Series:
     """Cells as text, without outer spaces. An empty or missing one is the empty text."""
     if cells.dtype != "str":
         cells = cells.astype(object).map(as_text, na_action="ignore").astype("str")
-    text = cells.fillna("").str.strip()
-    return text.mask(text.isin(missing), "") if missing else text
+    return cells.fillna("").str.strip()
 
 
 def to_categories(cells: pd.Series) -> pd.Series:
@@ -34,8 +30,7 @@ def by_kind(cells: pd.Series, name: str) -> pd.Series | Numerals:
     # A look at some cells spares a long column of words the search for numbers.
     if sample.empty or sample.str.contains(r"\p{Nd}").mean() > 0.25:
         column = Numerals(cells, name)
-        logical = column.plain is None and column.digits.empty and column.strays.empty
-        if not logical and column.count >= len(column.strays) + bool(len(column.strays)):
+        if not column.is_logical and (column.strays.empty or column.count > len(column.strays)):
             column.refuse_strays(f" If the column holds categories, write factor({name}).")
             return column
     levels = to_categories(cells)
@@ -51,8 +46,10 @@ def infer(cells: pd.Series, name: str) -> pd.Series:
         return cells
     if cells.dtype.kind == "b":
         return cells.astype("boolean")
-    column = Numerals(cells, name) if cells.dtype.kind in "iufmMc" else by_kind(cells, name)
+    if cells.dtype.kind in "iufmMc":
+        return pd.Series(to_numbers(cells, name), cells.index, name=cells.name)
+    column = by_kind(cells, name)
     if not isinstance(column, Numerals):
         return column
     values = column.read(decimal_mark({name: column.digits_by_row}, IN_PYTHON))
-    return pd.Series(values, cells.index, np.float64, cells.name)
+    return pd.Series(values, cells.index, name=cells.name)

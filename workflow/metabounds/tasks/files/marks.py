@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -41,15 +42,17 @@ def holding(digits: pd.Series, mark: DecimalMark) -> pd.Series:
     return digits if has.all() else digits[has]
 
 
+def fits(digits: pd.Series) -> list[np.ndarray]:
+    """For the point and the comma, the cells that are numbers with that decimal mark."""
+    return [digits.str.fullmatch(grammar(mark)).to_numpy(bool) for mark in MARKS]
+
+
 def votes(digits: pd.Series) -> dict[DecimalMark, int]:
     """For each mark, a count of cells that are numbers with that mark only."""
-    for cells in digits.iloc[:ENOUGH], digits:
-        cells = pd.concat([holding(cells, mark) for mark in MARKS])
-        fits = {mark: cells.str.fullmatch(grammar(mark)) for mark in MARKS}
-        counts = {mark: int((fits[mark] & ~fits[OTHER[mark]]).sum()) for mark in MARKS}
-        if any(counts.values()):
-            break
-    return counts
+    point, comma = fits(digits.iloc[:ENOUGH])
+    if len(digits) > ENOUGH and np.array_equal(point, comma):
+        point, comma = fits(pd.concat([holding(digits, mark) for mark in MARKS]))
+    return {".": int(np.sum(point & ~comma)), ",": int(np.sum(comma & ~point))}
 
 
 def decimal_mark(columns: Mapping[str, pd.Series], convention: Convention) -> DecimalMark:
@@ -62,11 +65,10 @@ def decimal_mark(columns: Mapping[str, pd.Series], convention: Convention) -> De
     mark, proven = unusual if total[unusual] > total[usual] else usual, any(total.values())
     for name, digits in columns.items():
         grouped = holding(digits, OTHER[mark])
-        either = grouped.str.fullmatch(grammar(mark)) & grouped.str.fullmatch(grammar(OTHER[mark]))
-        if len(grouped) and either.all():
+        if len(grouped) and np.all(fits(grouped)):
             raise ValueError(question(name, grouped, OTHER[mark]))
         if not shown[name][mark] and len(marked := holding(digits, mark)):
-            mixed = looks_grouped(digits)
+            mixed = looks_grouped(digits, marked, proven or convention.firm)
             if mixed and not proven:
                 raise ValueError(question(name, marked, mark))
             if mixed or not (proven or convention.firm):
@@ -74,9 +76,13 @@ def decimal_mark(columns: Mapping[str, pd.Series], convention: Convention) -> De
     return mark
 
 
-def looks_grouped(digits: pd.Series) -> bool:
-    """Whether cells such as 1.190 stand beside whole numbers such as 679."""
-    return bool(digits.str.fullmatch(r"[+-]?[1-9]\d\d?").any())
+def looks_grouped(digits: pd.Series, marked: pd.Series, decimals_likely: bool) -> bool:
+    """Whether cells such as 1.190 stand beside whole numbers such as 679.
+
+    1.125 beside 10 is weak evidence. 1.120 is not, as its writer would have written 10.000.
+    """
+    weak = decimals_likely and not marked.str.endswith("0").any()
+    return bool(digits.str.fullmatch(r"[+-]?[1-9]\d\d" + ("" if weak else "?")).any())
 
 
 def question(name: str, cells: pd.Series, mark: DecimalMark) -> str:

@@ -26,6 +26,7 @@ LOGICAL = [("false", "true"), ("f", "t"), ("no", "yes")]
 LARGEST = 1e100
 ANY_NUMBER = f"(?:{grammar('.')}|{grammar(',')})"
 IN_PYTHON = Convention(".", firm=True)
+UNDRESSED = pd.DataFrame(columns=Spelling._fields)
 
 
 def exactly(digits: pd.Series) -> Array:
@@ -45,23 +46,28 @@ class Numerals:
     """
 
     def __init__(self, cells: pd.Series, name: str) -> None:
-        self.name, self.cells = name, cells
+        self.name, self.cells, self.is_logical = name, cells, False
         self.values, text = numbers_and_text(cells, name)
         self.plain = without_groups(text)
         if self.plain is None:
             text = text.str.strip()
             text = text[~text.isin(MISSING)]
             self.plain = without_groups(text)
-        self.dressed = pd.DataFrame(columns=Spelling._fields)
+        self.dressed = UNDRESSED
         self.digits, self.strays = text, text.iloc[:0]
         if self.plain is None:
             self.sort_out(text[~is_missing(text)])
 
     def sort_out(self, text: pd.Series) -> None:
-        if logical := next((pair for pair in LOGICAL if text.str.lower().isin(pair).all()), None):
-            self.values[text.index], self.digits = text.str.lower() == logical[1], text.iloc[:0]
+        words = text.str.lower()
+        for no, yes in LOGICAL:
+            if words.isin([no, yes]).all():
+                self.values[text.index], self.digits = words == yes, text.iloc[:0]
+                self.is_logical = len(text) > 0
+                return
+        if (bare := text.str.fullmatch(ANY_NUMBER)).all():
+            self.digits = text
             return
-        bare = text.str.fullmatch(ANY_NUMBER)
         codes, distinct = pd.factorize(text[~bare])
         spelt = pd.DataFrame(list(map(spelling, distinct.tolist())), columns=Spelling._fields)
         spelt = spelt.astype({"digits": "str"}).iloc[codes].set_axis(text.index[~bare])
@@ -103,7 +109,8 @@ class Numerals:
             digits = digits.str.replace(OTHER[mark], "").str.replace(",", ".")
             percents = digits.index.isin(self.dressed.index[self.dressed.unit == "%"])
             values[digits.index] = exactly(digits.mask(percents, digits + "e-2"))
-            self.explain(values, percents)
+            if len(self.dressed):
+                self.explain(values, percents)
         for position in np.flatnonzero(np.abs(values) > LARGEST)[:1]:
             raise ValueError(
                 f"{self.place(position)}, which is not a finite number below {LARGEST:g}. "
@@ -184,8 +191,10 @@ def fault(cell: str, name: str) -> str:
 
 def to_numbers(cells: pd.Series, name: str, convention: Convention = IN_PYTHON) -> Array:
     """Missing values become NaN. Any other cell that is no number is an error with its row."""
+    if cells.dtype.kind in "biuf":  # the rest would take longer than a small fit
+        values = cells.to_numpy(float, na_value=np.nan)
+        if not np.any(np.abs(values) > LARGEST):
+            return values
     column = Numerals(cells, name)
     column.refuse_strays()
-    if column.digits.empty:
-        return column.read(convention.usual)
     return column.read(decimal_mark({name: column.digits_by_row}, convention))

@@ -20,7 +20,7 @@ KNOWN = {*TABLES, *COMPRESSIONS, *PICTURES} | {
     for suffix in group.split()
 }
 SHEET_ROWS = 1_048_576
-STREAMS = "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"
+DESCRIPTORS = {"/dev/stdout": "1", "/dev/stderr": "2"}
 
 
 def table_format(path: Path) -> str:
@@ -50,10 +50,16 @@ def check_rows(path: Path | None, rows: int) -> None:
         )
 
 
+def descriptor(path: Path) -> int | None:
+    """The open file that a name such as /dev/stdout stands for. It may be a plain file."""
+    numbered = str(path.parent) in ("/dev/fd", "/proc/self/fd")
+    number = path.name if numbered else DESCRIPTORS.get(str(path), "")
+    return int(number) if number.isdecimal() else None
+
+
 def is_stream(path: Path) -> bool:
-    """A pipe or a device, or standard output, even where the shell has sent that to a file."""
-    named = any(path.absolute().is_relative_to(stream) for stream in STREAMS)
-    return named or (path.exists() and not path.is_file() and not path.is_dir())
+    """Whether this is a pipe, a device or an open file, which is written to and not replaced."""
+    return descriptor(path) is not None or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
 def check_writable(path: Path) -> None:

@@ -97,7 +97,7 @@ def read_table(
         cells, convention = read_cells(Path(path), roles, codec_of(encoding), sheet)
         if spellings := list(map(tidy, several(missing))):
             for name in cells:
-                cells[name] = cells[name].mask(to_text(cells[name]).isin(spellings), "")
+                cells[name] = emptied(cells[name], spellings)
         table = interpret(cells, roles, replace(convention, stated=decimal))
     del cells
     pa.default_memory_pool().release_unused()  # or the fit's memory would come on top of the text's
@@ -106,6 +106,13 @@ def read_table(
 
 def several(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
+
+
+def emptied(cells: pd.Series, spellings: list[str]) -> pd.Series:
+    """Without the cells that the user calls missing. -999 stands for -999.0 as well."""
+    text = to_text(cells)
+    whole = text.str.replace(r"^(-?\d+)[.,](00?|0{4,})$", r"\1", regex=True)
+    return cells.mask(text.isin(spellings) | whole.isin(spellings), "")
 
 
 def codec_of(encoding: str) -> str:

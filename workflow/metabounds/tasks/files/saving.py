@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from metabounds.tasks.files.outputs import check_model_name, check_writable, is_stream
+from metabounds.tasks.files.outputs import check_model_name, check_writable, descriptor, is_stream
 
 
 @contextmanager
@@ -30,7 +30,9 @@ def saving(path: Path) -> Iterator[Path]:
         if beside and (not target.exists() or made_alike(draft, target)):
             draft.replace(target)
         else:
-            with draft.open("rb") as source, target.open("ab" if stream else "wb") as sink:
+            # Opened by its name, a redirected output would be written from its start again.
+            place = target if (number := descriptor(path)) is None else os.dup(number)
+            with draft.open("rb") as source, open(place, "wb") as sink:  # noqa: PTH123
                 shutil.copyfileobj(source, sink)
 
 

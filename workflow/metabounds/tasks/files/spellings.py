@@ -16,7 +16,7 @@ UNIT = re.compile(
 PARTS = re.compile(r"(\D*?)([.,]?\d(?:[\d., ]*\d)?(?:[eE][+-]?\d+)?)(\D*)", re.ASCII)
 SPACED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?")
 SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
-LONGEST = 100
+LONGEST = 1000
 
 
 class Spelling(NamedTuple):

@@ -39,10 +39,10 @@ def spare_labels(frame: pd.DataFrame) -> dict[str, dict[str, int]]:
 def labels_of(frame: pd.DataFrame, used: Sequence[str]) -> dict[str, dict[str, int]]:
     unused = frame.loc[:, [key(name) not in map(key, used) for name in frame.columns]]
     found = {**frame.attrs.get(SPARE_LABELS, {}), **spare_labels(unused)}
-    index = frame.index.to_frame(index=False)
-    for name, counts in spare_labels(index).items():
-        if frame.index.nlevels > 1 or frame.index.dtype.kind not in "iu":  # not mere row numbers
-            found[f"{name} (in the index)" if any(frame.index.names) else "the index"] = counts
+    if frame.index.dtype.kind in "iu" and frame.index.name in (None, "row"):
+        return found  # mere row numbers
+    for name, counts in spare_labels(frame.index.to_frame(index=False)).items():
+        found[f"{name} (in the index)" if any(frame.index.names) else "the index"] = counts
     return found
 
 

@@ -13,7 +13,7 @@ NO_NAME = {"na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n", "."
 DITTO = {'"', "''", "〃", "”", "″", "ditto", '-"-', "same as above"}
 CODE = re.compile(r"[A-Z]{2,5}")  # among such names, NA is North America or Namibia
 ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")  # how a spreadsheet saves a long number
-NUMBER = re.compile(r"\+?(-?\d{1,40})(?:[.,]0+)?", re.ASCII)
+NUMBER = re.compile(r"\+?(-?\d{1,40})(?:[.,]0+)?(e\+\d\d)?", re.ASCII)
 PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
 UNSEEN = re.compile(r"[\u0300-\u036f\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 # Between two digits a gap matters: 1-11 is not 11-1.
@@ -28,7 +28,7 @@ def likeness(name: str) -> str:
         return (name.lstrip("0") if name.isdigit() else name).casefold()
     name = " ".join(UNSEEN.sub("", name).split())
     if number := NUMBER.fullmatch(name):
-        return str(Decimal(number[1])).lstrip("0")
+        return f"{Decimal(number[1] + (number[2] or '')):f}".lstrip("0")  # R writes 100000 as 1e+05
     return GAP.sub("", name).casefold() or name
 
 

@@ -47,7 +47,7 @@ def by_name(names: list[str], codes: Codes, response: Array) -> NDArray[np.bool_
     named = np.array([bool(SUMMARY.search(name)) for name in names])
     if named.all() or not named.any():
         return np.zeros(len(codes), bool)
-    sizes, sums = np.bincount(codes), np.bincount(codes, response)
+    sizes, sums = np.bincount(codes), np.bincount(codes, response).astype(float)
     rest, rest_size = sums[~named].sum(), sizes[~named].sum()
     few = (sizes == 1) & (np.median(sizes[~named]) > 1)
     whole = np.array([bool(SUMMARY.fullmatch(name.strip(" :*()"))) for name in names])
