@@ -5,21 +5,40 @@ from dataclasses import dataclass
 import numpy as np
 
 from metabounds.arguments import Array
+from metabounds.families.intervals import Interval, check_intervals, draw_uniform
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sinusoids:
-    """y = amplitude * sin(x - phase), with all three drawn uniformly from their intervals."""
+    """y = amplitude * sin(x - phase). The defaults are Figure 4's source tasks.
 
-    amplitude: tuple[float, float] = (1, 4)
-    phase: tuple[float, float] = (0, np.pi / 2)
-    inputs: tuple[float, float] = (-5, 5)
+    Parameters
+    ----------
+    amplitude, phase
+        The intervals from which a task's two parameters are drawn uniformly.
+    inputs
+        The interval from which x is drawn uniformly.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Sinusoids(amplitude=(3, 5)).draw_tasks(100, np.random.default_rng(0)).shape
+    (100, 2)
+    """
+
+    amplitude: Interval = (1, 4)
+    phase: Interval = (0, np.pi / 2)
+    inputs: Interval = (-5, 5)
+
+    def __post_init__(self) -> None:
+        check_intervals(self, "amplitude", "phase", "inputs")
 
     def draw_tasks(self, count: int, rng: np.random.Generator) -> Array:
-        return np.column_stack([rng.uniform(*ends, count) for ends in (self.amplitude, self.phase)])
+        return draw_uniform(count, rng, self.amplitude, self.phase)
 
     def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
-        return rng.uniform(*self.inputs, (count, 1))
+        return draw_uniform(count, rng, self.inputs)
 
     def label(self, parameters: Array, x: Array) -> Array:
+        # x may have a leading axis of tasks, as in the grid, where each has its own inputs.
         return parameters[:, :1] * np.sin(x[..., 0] - parameters[:, 1:])

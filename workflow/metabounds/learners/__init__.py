@@ -1,1 +1,5 @@
-"""Learners: anything with `fit` and `predict`."""
+"""Learners: anything with `fit` and `predict`. See docs/comparisons.md."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

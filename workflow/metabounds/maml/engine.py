@@ -10,11 +10,17 @@ from metabounds.maml.points import Floats, Points
 
 @dataclass(frozen=True)
 class InnerLoop:
-    """Gradient descent on the mean squared error of a task's support points."""
+    """Gradient descent on the mean squared error of a task's support points.
+
+    With `head_only`, the last layer alone moves. With `learnt_rates`, the weights are followed by
+    a step size for each, which replaces `learning_rate`.
+    """
 
     steps: int
     learning_rate: float
     first_order: bool = False
+    head_only: bool = False
+    learnt_rates: bool = False
 
 
 class Engine(Protocol):
@@ -34,6 +40,12 @@ def engine_module(name: str) -> str:
     return f"metabounds.maml.{name}{'.' if name == 'native' else '_'}engine"
 
 
+def needs_torch(network: Network, inner: InnerLoop) -> bool:
+    return network.inputs > 1 or inner.head_only or inner.learnt_rates
+
+
 def create_engine(name: str, network: Network, inner: InnerLoop, device: str = "cpu") -> Engine:
+    if name != "torch" and needs_torch(network, inner):
+        raise ValueError(f"The engine {name} has one input and the plain inner loop. Use torch.")
     engine: Engine = import_module(engine_module(name)).create(network, inner, device)
     return engine

@@ -1,4 +1,4 @@
-"""The ReLU network 1 -> width -> ... -> width -> 1, with its weights in one flat vector."""
+"""The ReLU network inputs -> width -> ... -> width -> 1, with its weights in one flat vector."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,10 +17,11 @@ class Network:
 
     hidden_layers: int
     width: int
+    inputs: int = 1
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
-        return list(pairwise([1, *[self.width] * self.hidden_layers, 1]))
+        return list(pairwise([self.inputs, *[self.width] * self.hidden_layers, 1]))
 
     @property
     def size(self) -> int:

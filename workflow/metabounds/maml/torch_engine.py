@@ -1,6 +1,6 @@
 """MAML by autograd, batched over runs and tasks. This engine is the definition."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -14,15 +14,21 @@ LossAndGradient = Callable[..., tuple[Tensor, Tensor]]
 
 def forward(parameters: list[Tensor], x: Tensor) -> Tensor:
     """Evaluate one network for each task. `parameters` alternates matrices and biases."""
-    hidden = x[..., None]
+    hidden = x if x.ndim == 3 else x[..., None]
     for index in range(0, len(parameters), 2):
         matrix, bias = parameters[index : index + 2]
         hidden = torch.baddbmm(bias[:, None], hidden.relu() if index else hidden, matrix)
-    return hidden[..., 0]
+    return hidden
 
 
 def task_losses(parameters: list[Tensor], x: Tensor, y: Tensor) -> Tensor:
-    return (forward(parameters, x) - y).square().mean(dim=-1)
+    return (forward(parameters, x)[..., 0] - y).square().mean(dim=-1)
+
+
+def descend(part: Tensor, rate: Tensor | float, gradient: Tensor) -> Tensor:
+    if isinstance(rate, Tensor):
+        return torch.addcmul(part, rate, gradient, value=-1)
+    return torch.add(part, gradient, alpha=-rate)
 
 
 class TorchEngine:
@@ -48,7 +54,8 @@ class TorchEngine:
     def predict(self, weights: Floats, support: Points, inputs: Floats) -> Floats:
         start, x, y, at = self._tensors(weights, *support, inputs)
         adapted = self._adapt(start.requires_grad_(), x, y, second_order=False)
-        return forward(adapted, at.flatten(0, 1)).detach().cpu().numpy().reshape(inputs.shape)
+        outputs = forward(adapted, at.flatten(0, 1))
+        return outputs.detach().cpu().numpy().reshape(inputs.shape[:3])
 
     def _tensors(self, weights: Floats, *data: Floats) -> list[Tensor]:
         start = torch.tensor(weights, device=self.device)
@@ -56,16 +63,22 @@ class TorchEngine:
 
     def _adapt(self, weights: Tensor, x: Tensor, y: Tensor, second_order: bool) -> list[Tensor]:
         copies = weights[:, None].expand(-1, x.shape[1], -1).flatten(0, 1)
-        parameters = [part for layer in self.network.layers(copies) for part in layer]
+        parameters, x, y = self._parts(copies), x.flatten(0, 1), y.flatten(0, 1)
+        rates: Sequence[Tensor | float] = [self.inner.learning_rate] * len(parameters)
+        if self.inner.learnt_rates:
+            rates = self._parts(copies[:, self.network.size :])
+        fixed = len(parameters) - 2 if self.inner.head_only else 0
+        body, moving = parameters[:fixed], parameters[fixed:]
+        features = forward(body, x).relu() if body else x
         for _ in range(self.inner.steps):
             # Tasks share no copy, so the gradient of the sum holds each task's own gradient.
-            loss = task_losses(parameters, x.flatten(0, 1), y.flatten(0, 1)).sum()
-            gradients = torch.autograd.grad(loss, parameters, create_graph=second_order)
-            parameters = [
-                torch.add(part, gradient, alpha=-self.inner.learning_rate)
-                for part, gradient in zip(parameters, gradients, strict=True)
-            ]
-        return parameters
+            loss = task_losses(moving, features, y).sum()
+            gradients = torch.autograd.grad(loss, moving, create_graph=second_order)
+            moving = list(map(descend, moving, rates[fixed:], gradients))
+        return body + moving
+
+    def _parts(self, weights: Tensor) -> list[Tensor]:
+        return [part for layer in self.network.layers(weights) for part in layer]
 
     def _differentiate(
         self, weights: Tensor, x: Tensor, y: Tensor, query_x: Tensor, query_y: Tensor
@@ -103,7 +116,9 @@ def record_cuda_graph(function: LossAndGradient, examples: list[Tensor]) -> Loss
 def create(network: Network, inner: InnerLoop, device: str) -> TorchEngine:
     if device == "cuda" and not torch.cuda.is_available():
         raise ValueError(
-            f"maml.device is cuda, but torch {torch.__version__} finds no GPU. "
-            "Set it to cpu, or run where a GPU and a CUDA build of torch are present."
+            f"maml.device is cuda, but torch {torch.__version__} finds no GPU. The pinned torch "
+            "from PyPI is built for CUDA 13: it needs an NVIDIA GPU of the Turing generation or "
+            "newer, and driver 580 or later. Set maml.device to cpu, or install a build of torch "
+            "that suits your GPU."
         )
     return TorchEngine(network, inner, torch.device(device))

@@ -56,8 +56,8 @@ def train(
     losses = np.empty((len(weights), steps), weights.dtype)
     for step in range(steps):
         x, y = map(np.array, zip(*map(next, batches), strict=True))
-        support = Points(x[..., :support_points], y[..., :support_points])
-        query = Points(x[..., support_points:], y[..., support_points:])
+        support = Points(x[:, :, :support_points], y[..., :support_points])
+        query = Points(x[:, :, support_points:], y[..., support_points:])
         losses[:, step], gradient = engine.meta_gradient(weights, support, query)
         weights = weights + adam.update(gradient)
         # An overflow in Adam's second moment would freeze a run, and pass for convergence.

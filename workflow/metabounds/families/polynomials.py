@@ -1,0 +1,52 @@
+"""The tasks of Section 6.1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metabounds.arguments import Array, array, non_negative
+from metabounds.families.intervals import Interval, check_intervals, draw_uniform
+from metabounds.linear.polynomials import features
+
+MOST_TERMS = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Polynomials:
+    """y = sum of theta_j x^j, with theta ~ N(tau, task_variance I). The input is x itself.
+
+    Parameters
+    ----------
+    tau
+        The mean coefficients of 1, x, x^2 and so on: at most 12. The default is the paper's.
+    task_variance
+        The variance of each coefficient between tasks.
+    inputs
+        The interval from which x is drawn uniformly.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Polynomials(tau=(1, 2)).label(np.array([[1.0, 2.0]]), np.array([[0.0], [3.0]]))
+    array([[1., 7.]])
+    """
+
+    tau: tuple[float, ...] = (0, 1, 2, 0, 0, 3, 1)
+    task_variance: float = 0.1
+    inputs: Interval = (-1, 1)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tau", tuple(array("tau", self.tau, None).tolist()))
+        if not 1 <= len(self.tau) <= MOST_TERMS:
+            raise ValueError(f"tau must hold 1 to {MOST_TERMS} coefficients, not {len(self.tau)}.")
+        non_negative("task_variance", self.task_variance)
+        check_intervals(self, "inputs")
+
+    def draw_tasks(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.normal(self.tau, np.sqrt(self.task_variance), (count, len(self.tau)))
+
+    def draw_inputs(self, count: int, rng: np.random.Generator) -> Array:
+        return draw_uniform(count, rng, self.inputs)
+
+    def label(self, parameters: Array, x: Array) -> Array:
+        return parameters @ features(x[:, 0], len(self.tau)).T

@@ -1,0 +1,9 @@
+from .anil import Anil as Anil
+from .bayes import Bayes as Bayes
+from .learnt_prior import LearntPrior as LearntPrior
+from .maml import Maml as Maml
+from .map import Map as Map
+from .meta_sgd import MetaSgd as MetaSgd
+from .no_transfer import NoTransfer as NoTransfer
+from .pretraining import Pretraining as Pretraining
+from .reptile import Reptile as Reptile

@@ -1,0 +1,37 @@
+"""Model-agnostic meta-learning (Finn, Abbeel and Levine 2017)."""
+
+from dataclasses import dataclass
+
+from metabounds.learners.gradient import GradientLearner
+from metabounds.maml.engine import InnerLoop
+
+
+@dataclass(kw_only=True)
+class Maml(GradientLearner):
+    """Train a network's weights so that a few gradient steps on a task give a low error.
+
+    Half of a source task's points are its support, and half its query. The defaults are the paper's.
+
+    Parameters
+    ----------
+    steps, learning_rate
+        The number and the size of the gradient steps on a task's support points.
+    epochs, batch, outer_learning_rate
+        Passes over the source tasks, the tasks in each step of Adam, and its step size.
+    hidden_layers, width
+        The shape of the ReLU network.
+    engine
+        "native", "torch" or "learn2learn". "auto" is native, or torch for several inputs.
+    first_order
+        Leave the second derivatives out of the meta-gradient.
+
+    Examples
+    --------
+    >>> Maml(steps=10, first_order=True).steps
+    10
+    """
+
+    first_order: bool = False
+
+    def _inner_loop(self) -> InnerLoop:
+        return InnerLoop(self.steps, self.learning_rate, self.first_order)

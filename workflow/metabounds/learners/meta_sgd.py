@@ -1,0 +1,39 @@
+"""Meta-SGD (Li, Zhou, Chen and Li 2017)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metabounds.learners.gradient import GradientLearner
+from metabounds.maml.engine import InnerLoop
+from metabounds.maml.points import Floats
+
+
+@dataclass(kw_only=True)
+class MetaSgd(GradientLearner):
+    """MAML that also learns a step size for each weight. It needs torch.
+
+    Parameters
+    ----------
+    steps
+        Gradient steps on a task's support points. Its authors take one.
+    learning_rate
+        The value from which every step size starts.
+    epochs, batch, outer_learning_rate, hidden_layers, width, engine
+        As in `Maml`.
+
+    Examples
+    --------
+    >>> MetaSgd().steps
+    1
+    """
+
+    steps: int = 1
+    learning_rate: float = 1e-2
+
+    def _inner_loop(self) -> InnerLoop:
+        return InnerLoop(self.steps, self.learning_rate, learnt_rates=True)
+
+    def _first_weights(self, rng: np.random.Generator) -> Floats:
+        weights = super()._first_weights(rng)
+        return np.concatenate([weights, np.full_like(weights, self.learning_rate)])

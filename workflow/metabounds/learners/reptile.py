@@ -1,0 +1,62 @@
+"""Reptile (Nichol, Achiam and Schulman 2018).
+
+Its direction is (w_0 - w_T) / rate, the sum of a task's gradients along its T steps. The gradient
+after t steps is the first-order meta-gradient with the support as its own query, which every
+engine computes for a whole batch of tasks.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metabounds.arguments import count
+from metabounds.learners.gradient import GradientLearner
+from metabounds.maml.engine import Engine, InnerLoop
+from metabounds.maml.points import Floats, Points
+
+
+class SummedGradients:
+    """An engine whose meta-gradient is Reptile's direction. `engines[t]` takes t steps."""
+
+    def __init__(self, engines: list[Engine]) -> None:
+        self.engines = engines
+
+    def meta_gradient(
+        self, weights: Floats, support: Points, query: Points
+    ) -> tuple[Floats, Floats]:
+        steps = [engine.meta_gradient(weights, query, query) for engine in self.engines]
+        return steps[-1][0], np.sum([gradient for _, gradient in steps], axis=0)
+
+    def predict(self, weights: Floats, support: Points, inputs: Floats) -> Floats:
+        return self.engines[-1].predict(weights, support, inputs)
+
+
+@dataclass(kw_only=True)
+class Reptile(GradientLearner):
+    """Move a network's weights, by Adam, towards where a few steps on each source task end.
+
+    Parameters
+    ----------
+    steps, learning_rate
+        The number and the size of the gradient steps on all points of a task. The time of a
+        training grows with the square of `steps`.
+    epochs, batch, outer_learning_rate, hidden_layers, width, engine
+        As in `Maml`.
+
+    Examples
+    --------
+    >>> Reptile(learning_rate=0.02).learning_rate
+    0.02
+    """
+
+    SPLITS_TASKS = False
+
+    learning_rate: float = 1e-2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        count("steps", self.steps, least=1)
+
+    def _training_engine(self) -> Engine:
+        loops = (InnerLoop(t, self.learning_rate, first_order=True) for t in range(self.steps))
+        return SummedGradients(list(map(self._engine, loops)))
