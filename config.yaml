@@ -106,6 +106,10 @@ sensitivity:  # ours: what the paper leaves unstated, one thing at a time
     1500_epochs: {training: {epochs: 1500}}
     5000_epochs: {training: {epochs: 5000}}
 
+retests:  # ours: the grid's networks on other novel tasks, with no further training
+  amplitudes: [[3, 4], [1, 4]]
+  noise_sds: [1e-8, 1.5]
+
 benchmark:  # ours: the timing of the engines
   rounds: 9
   seconds: 0.3
@@ -130,6 +134,10 @@ theory:  # ours: the audit of the paper's statements, and the figures on its bou
     noise_variance: 1
     source_points: [10, 100, 10000]
     radii: [0.03, 0.1, 0.3, 1]
+
+minimax:  # ours: the minimax risk on Figure 3's designs
+  points_per_curve: 8
+  tightness_draws: 5
 
 # Your own tables: each entry gives figures/datasets/NAME.pdf. See docs/own-data.md.
 datasets:  # ours

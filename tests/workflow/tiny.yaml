@@ -37,4 +37,5 @@ theory:
     fully_observed: {n: [1, 4]}
     partly_observed: {n: [1, 4]}
     regression: {n: [1, 4], draws: 100}
+minimax: {points_per_curve: 1, tightness_draws: 1}
 calibration: {source_tasks: [5], shots: [2], studies: 2}

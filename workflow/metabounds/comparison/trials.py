@@ -66,8 +66,13 @@ class Sizes:
             require_distinct(name, [count(name, value, least) for value in getattr(self, name)])
         for name in "noise_sd", "source_noise_sd":
             require_distinct(name, [checked_noise_sd(name, sd) for sd in getattr(self, name)])
-        novel = count("novel_tasks", self.novel_tasks, 1) * (max(self.k) + count("queries", self.queries, 1))
-        for what, points in ("M x n", max(self.M) * max(self.n)), ("novel_tasks x (k + queries)", novel):
+        novel = count("novel_tasks", self.novel_tasks, 1) * (
+            max(self.k) + count("queries", self.queries, 1)
+        )
+        for what, points in (
+            ("M x n", max(self.M) * max(self.n)),
+            ("novel_tasks x (k + queries)", novel),
+        ):
             if points > MOST_POINTS:
                 raise ValueError(f"{what} is {points:,}, past the limit of {MOST_POINTS:,}.")
 
@@ -86,12 +91,20 @@ def plan_trials(
         raise ValueError(f"The lists make more than {MOST_SETTINGS:,} settings. Shorten one.")
     trials = []
     for source, M, n, source_noise_sd in trainings:
-        varied = {"source_noise_sd": float(source_noise_sd)} if len(sizes.source_noise_sd) > 1 else {}
+        varied = (
+            {"source_noise_sd": float(source_noise_sd)} if len(sizes.source_noise_sd) > 1 else {}
+        )
         tests = []
-        for novel, k, noise_sd in product(novels or [Variant(source.family, {})], sizes.k, sizes.noise_sd):
+        for novel, k, noise_sd in product(
+            novels or [Variant(source.family, {})], sizes.k, sizes.noise_sd
+        ):
             labels = {"M": int(M), "n": int(n), "k": int(k), "noise_sd": float(noise_sd), **varied}
             labels |= column_names(source.labels, "") | column_names(novel.labels, "novel_")
-            tests.append(Test(novel.family, int(k), float(noise_sd), sizes.novel_tasks, sizes.queries, labels))
+            tests.append(
+                Test(
+                    novel.family, int(k), float(noise_sd), sizes.novel_tasks, sizes.queries, labels
+                )
+            )
         trials.append(Trial(Training(source.family, int(M), int(n), float(source_noise_sd)), tests))
     return trials
 

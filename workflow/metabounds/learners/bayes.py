@@ -41,7 +41,9 @@ class Bayes:
 
     def tell(self, truth: Truth) -> None:
         self._family, self._noise_sd = truth.family, max(truth.noise_sd, SMALLEST_NOISE_SD)
-        self._drawn = Checked(truth.family).draw_tasks(self.tasks, np.random.default_rng(self._seed))
+        self._drawn = Checked(truth.family).draw_tasks(
+            self.tasks, np.random.default_rng(self._seed)
+        )
 
     def predict(self, support_x: Array, support_y: Array, query_x: Array) -> Array:
         data = support_x, support_y, query_x, self._noise_sd

@@ -53,7 +53,9 @@ class LearntPrior:
     def predict(self, support_x: Array, support_y: Array, query_x: Array) -> Array:
         return self._basis(query_x) @ self._prior.adapt(self._basis(support_x), support_y)
 
-    def _best_degree(self, xs: Sequence[Array], ys: Sequence[Array], rng: np.random.Generator) -> int:
+    def _best_degree(
+        self, xs: Sequence[Array], ys: Sequence[Array], rng: np.random.Generator
+    ) -> int:
         order = rng.permutation(len(xs))
         held, known = np.split(order, [int(np.ceil(HELD_OUT_SHARE * len(xs)))])
         if not len(known):

@@ -42,8 +42,13 @@ class Prior:
         spreads = strengths**2 + variances
         deviances = np.sum(np.log(spreads) + inside**2 / spreads, axis=1, keepdims=True)
         deviances += (len(design) - seen) * np.log(variances) + outside / variances
-        weights = np.append(chances, chances.sum()) * np.exp((deviances.min() - deviances[:, 0]) / 2)
-        return self.mean + fit.axes[:, :seen] @ (weights @ (strengths * inside / spreads)) / weights.sum()
+        weights = np.append(chances, chances.sum()) * np.exp(
+            (deviances.min() - deviances[:, 0]) / 2
+        )
+        return (
+            self.mean
+            + fit.axes[:, :seen] @ (weights @ (strengths * inside / spreads)) / weights.sum()
+        )
 
 
 def learn_prior(designs: Sequence[Array], responses: Sequence[Array], iterations: int) -> Prior:

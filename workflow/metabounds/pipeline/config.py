@@ -14,6 +14,8 @@ from metabounds.pipeline.fields import Named, Section, Whole, merge
 from metabounds.pipeline.fit_checks.config import Calibration
 from metabounds.pipeline.linear.config import Linear
 from metabounds.pipeline.maml.config import Benchmark, Maml, Overlay, Sensitivity
+from metabounds.pipeline.minimax.config import Minimax
+from metabounds.pipeline.studies.config import Retests
 from metabounds.pipeline.theory.config import Theory
 
 S = TypeVar("S", bound=Section)
@@ -35,8 +37,10 @@ class Config(Section):
     finn2017: Overlay
     """Laid over `maml` for the benchmark of Finn et al."""
     sensitivity: Sensitivity
+    retests: Retests
     benchmark: Benchmark
     theory: Theory
+    minimax: Minimax
     datasets: Named[Dataset]
     """Your own tables, each with a figure under figures/datasets. Null removes one."""
     calibration: Calibration

@@ -3,12 +3,12 @@
 import warnings
 from dataclasses import dataclass
 
-from metabounds.arguments import count, non_negative
+from metabounds.arguments import count
 from metabounds.families.family import Checked, Family
 from metabounds.families.optimum.estimate import Estimate
+from metabounds.families.optimum.noise import SMALLEST_NOISE_SD, checked_noise_sd
 from metabounds.families.optimum.sampled import bayes_risk_ends
 from metabounds.families.optimum.structure import check_shots, solution
-from metabounds.families.optimum.noise import SMALLEST_NOISE_SD, checked_noise_sd
 from metabounds.streams import stream
 
 WIDEST_USEFUL_RATIO = 1.5

@@ -5,8 +5,8 @@ import numpy as np
 from metabounds.arguments import Array
 from metabounds.families.optimum.designs import DesignSampler
 from metabounds.families.optimum.estimate import Estimate, until_precise
-from metabounds.families.optimum.noise import SMALLEST_NOISE_SD
 from metabounds.families.optimum.gaussian import loss_root, plain_designs, posterior_risks
+from metabounds.families.optimum.noise import SMALLEST_NOISE_SD
 from metabounds.families.polynomials import Polynomials
 from metabounds.linear.polynomials import features
 from metabounds.linear.posterior import NovelFit

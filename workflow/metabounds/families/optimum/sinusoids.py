@@ -11,8 +11,8 @@ import numpy as np
 from metabounds.arguments import Array
 from metabounds.families.optimum.designs import DesignSampler
 from metabounds.families.optimum.estimate import Estimate, until_precise
-from metabounds.families.optimum.noise import SMALLEST_NOISE_SD
 from metabounds.families.optimum.gaussian import loss_root, plain_designs, posterior_risks
+from metabounds.families.optimum.noise import SMALLEST_NOISE_SD
 from metabounds.families.optimum.sinusoid_posterior import basis, directions, posterior
 from metabounds.families.sinusoids import Sinusoids
 
@@ -68,7 +68,9 @@ def bayes_risk(family: Sinusoids, k: int, noise_sd: float, rng: np.random.Genera
 
     first, second = Estimate.of(masses), until_precise(ratios, MOST_BATCHES)
     risk = first.mean * second.mean
-    return Estimate(risk, risk * math.hypot(first.relative_error, second.relative_error, QUADRATURE_ERROR))
+    return Estimate(
+        risk, risk * math.hypot(first.relative_error, second.relative_error, QUADRATURE_ERROR)
+    )
 
 
 def bayes_rule(family: Sinusoids, x: Array, y: Array, query_x: Array, noise_sd: float) -> Array:
