@@ -4,12 +4,16 @@ channels:
 dependencies:
   - python=3.12
   - filelock>=3.15
+  - formulaic=1.2
+  - lazy-loader>=0.4
   - matplotlib-base=3.11
+  - msgspec>=0.19
   - numba=0.68
   - numpy=2.4
   - openpyxl=3.1
   - pandas=3.0
   - platformdirs>=4
+  - pyarrow-core>=21
   - pydantic=2.14
   - rich>=14
   - scipy=1.17
