@@ -20,16 +20,16 @@ jobs:
   build:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
+    env:
+      UV_TORCH_BACKEND: cpu  # the usual build brings gigabytes of CUDA
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-          cache: pip
-          cache-dependency-path: envs/requirements*.txt
 
       # New package versions start from nothing, and so does the weekly run.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         if: github.event_name != 'schedule'
         with:
           path: ${{ runner.temp }}/built.tar
@@ -42,11 +42,11 @@ jobs:
         if: github.event_name == 'schedule' || inputs.full
 
       - run: .ci/cache pack "$RUNNER_TEMP/built.tar"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: ${{ runner.temp }}/built.tar
           key: built-${{ hashFiles('envs/requirements*.txt') }}-${{ github.run_id }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: figures-tables-report

@@ -1,4 +1,4 @@
-# snakemake --workflow-profile slurm. Set these two, or leave them to Slurm's defaults.
+# snakemake --workflow-profile profiles/slurm. Set these two, or leave them to Slurm's defaults.
 default-resources:
   # slurm_partition: batch
   # slurm_account: my_project
@@ -14,7 +14,7 @@ jobs: 100
 retries: 2  # each with more memory and time
 show-failed-logs: true  # a job's own terminal is on another machine
 latency-wait: 60
-slurm-status-command: squeue  # needs no accounting database
+# slurm-status-command: squeue  # only for a cluster without an accounting database
 
 # Jobs of a few seconds share a Slurm job. Still shorter ones run locally.
 cores: 1  # for each Slurm job: the plugin runs a group's members one after another
@@ -22,6 +22,5 @@ local-cores: 2
 groups: {evaluate: scores, exact_risk: risks, monte_carlo_risk: risks}
 group-components: {scores: 12, risks: 10}
 
-max-checksum-file-size: 4000000000
 rerun-incomplete: true
 scheduler: greedy

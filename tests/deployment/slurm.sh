@@ -39,6 +39,8 @@ MinJobAge=3600
 NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=debug Nodes=ALL Default=YES State=UP
 CONF
+# Slurm 23.11 starts a cgroup plugin even if nothing uses it, and the one for v2 needs systemd.
+echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
 mungekey --create --keyfile=munge.key
 munged --force --key-file="$PWD/munge.key" --log-file="$PWD/munge.log" --seed-file="$PWD/seed"
 slurmctld -D >slurmctld.log 2>&1 &
@@ -50,7 +52,8 @@ build() {
     "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@" --config "${settings[@]}"
 }
 submit() {
-    build "$@" --directory cluster --workflow-profile slurm --slurm-no-account \
+    build "$@" --directory cluster --workflow-profile "$root/profiles/slurm" \
+        --slurm-status-command squeue \
         --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 >terminal 2>&1
 }
 build figures/figure3.pdf preview --directory local --quiet rules
