@@ -1,0 +1,123 @@
+"""What a terminal shows of a build."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from snakemake_logger_plugin_metabounds.forecast import Forecast, Work
+
+# These repeat a job's failure, and name neither its cause nor its log.
+ECHOES = "Exiting because a job execution failed", "At least one job did not complete"
+WORTH_SHOWING = "Nothing to be done", "Terminating processes", "Will exit after", "Creating conda"
+PREAMBLE = "Assuming unrestricted shared filesystem"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+class Display:
+    """Turns Snakemake's events into a bar, warnings, failures and the paths of the targets.
+
+    The workflow announces its jobs in a record with a `plan`: see pipeline/announcement.py.
+    """
+
+    def __init__(self, as_usual: Callable[[logging.LogRecord], str], color: bool) -> None:
+        self.as_usual = as_usual
+        self.console = Console(stderr=True, no_color=not color, highlight=False, markup=False)
+        self.lock = threading.Lock()  # the bar is drawn in a thread of its own
+        self.building = False
+        self.forecast = Forecast({}, cores=1)
+        self.targets: list[str] = []
+        self.logs: list[str] = []
+        self.done = self.total = 0
+        self.began = time.monotonic()
+        self.live = Live(
+            console=self.console,
+            get_renderable=self.bar,
+            transient=True,
+            refresh_per_second=2,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+
+    def show(self, record: Any) -> None:
+        event = getattr(record, "event", None)
+        with self.lock:
+            self.follow(event, record)
+        if event == LogEvent.JOB_STARTED:
+            self.live.start()
+            self.console.show_cursor()  # or a killed run would leave the terminal without one
+        elif event == LogEvent.JOB_ERROR:
+            self.say(f"{record.rule_name} failed. Its log: {', '.join(record.log)}", "red")
+        elif record.levelno >= logging.ERROR:
+            if not self.is_echo(record):
+                self.say(self.as_usual(record), "red")
+        elif record.levelno >= logging.WARNING:
+            self.say(self.as_usual(record), "yellow")
+        elif self.is_news(record.getMessage()):
+            self.say(self.as_usual(record))
+
+    def follow(self, event: str | None, record: Any) -> None:
+        if event == LogEvent.WORKFLOW_STARTED:
+            self.building = True
+        elif event == LogEvent.JOB_INFO:
+            self.forecast.start(record.jobid, record.created)
+        elif event == LogEvent.JOB_FINISHED:
+            self.forecast.finish(record.job_id, record.created)
+        elif event == LogEvent.PROGRESS:
+            self.done, self.total = record.done, record.total
+        elif plan := getattr(record, "plan", None):
+            jobs = {job: Work(*work) for job, work in plan["jobs"].items()}
+            self.forecast, self.total = Forecast(jobs, plan["cores"]), len(jobs)
+            self.targets, self.logs = plan["targets"], plan["logs"]
+
+    def is_news(self, text: str) -> bool:
+        """Outside a build, as with --report or --unlock, Snakemake says little enough."""
+        return text.startswith(WORTH_SHOWING) if self.building else not text.startswith(PREAMBLE)
+
+    @staticmethod
+    def is_echo(record: logging.LogRecord) -> bool:
+        text = record.getMessage()
+        return "returned non-zero exit status" in text or any(echo in text for echo in ECHOES)
+
+    def say(self, text: str, style: str = "") -> None:
+        if text:
+            self.console.print(text, style=style, soft_wrap=True)
+
+    def bar(self) -> RenderableType:
+        with self.lock:
+            left = self.forecast.seconds_left(time.time())
+        spent = time.monotonic() - self.began
+        words = f"{self.done} of {self.total} jobs"
+        if left is not None:
+            words += f", about {duration(max(left, 1))} left"
+        share = 0 if left is None else spent / (spent + left)
+        line = Table.grid(padding=(0, 1))
+        line.add_row(ProgressBar(total=1, completed=share, width=30), Text(words, no_wrap=True))
+        return line
+
+    def close(self) -> None:
+        self.live.stop()
+        if not self.building:
+            return
+        self.building = False
+        if self.done < self.total:
+            self.say(f"Stopped after {self.done} of {self.total} jobs. Finished work is kept.")
+            for log in self.logs:
+                self.say(f"Snakemake's full output: {os.path.relpath(log)}")
+            return
+        if self.total:
+            self.say(f"Done in {duration(time.monotonic() - self.began)}.", "green")
+        for target in self.targets:
+            self.say(target)
