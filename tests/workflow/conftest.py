@@ -1,16 +1,23 @@
+import subprocess
+
 import pytest
 from filelock import FileLock
-from workflow.project import FIGURES, Project
+from workflow.project import FIGURES, Project, command, environment
 
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, worker_id):
-    """Figures 3 and 4, built once for all workers, under a path with a space."""
+    """Figures 3 and 4, built once for all workers, under a path with a space.
+
+    This is no fork, so its sets have another order than those of every later run.
+    """
     base = tmp_path_factory.getbasetemp()
     folder = (base if worker_id == "master" else base.parent) / "built project"
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            Project.clone(folder).run("--cores", "2", *FIGURES)
+            Project.clone(folder)
+            build = command("--cores", "2", *FIGURES)
+            subprocess.run(build, cwd=folder, env=environment(), check=True)
     return Project(folder)
 
 
@@ -20,5 +27,6 @@ def project(built, tmp_path):
 
 
 @pytest.fixture
-def fresh(tmp_path):
-    return Project.clone(tmp_path / "a clone")
+def fresh(built, tmp_path):
+    """Nothing is built here, but the modules are compiled."""
+    return Project.clone(tmp_path / "a clone", built.folder)

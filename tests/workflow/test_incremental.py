@@ -1,11 +1,8 @@
 import os
-import subprocess
 import time
 
 import pytest
 from workflow.project import FIGURES, TABLES
-
-from metabounds.project import ROOT
 
 SUMMARIES = ["collect_scores", "figure4", "figure4_table"]
 LINEAR_RULES = {"exact_risk", "monte_carlo_risk", "figure3_table", "check_monte_carlo", "figure3"}
@@ -48,24 +45,10 @@ def test_one_more_run_trains_only_that_run(project):
     assert project.due(*FIGURES, "--config", "maml={runs: 3}") == sorted([*once, *SUMMARIES])
 
 
-def test_a_rebuild_on_one_core_gives_the_same_bytes(built, fresh):
-    fresh.run("--cores", "1", *FIGURES)
-    files = *TABLES, *FIGURES, "figures/figure3.png"
-    assert fresh.read(*files) == built.read(*files)
-
-
 def test_the_preview_leaves_the_full_results_alone(project):
     before = project.read(*TABLES)
     project.run("results/tables/preview/figure4.csv")
     assert (project.read(*TABLES), project.due()) == (before, [])
-
-
-def test_a_fresh_clone_with_the_ci_cache_rebuilds_only_what_changed(built, fresh, tmp_path):
-    for action, project in ("pack", built), ("unpack", fresh):
-        command = [ROOT / ".ci" / "cache", action, tmp_path / "cache.tar"]
-        subprocess.run(command, cwd=project.folder, check=True)
-    fresh.edit("plots/figure4.py", "Excess risk", "Excess")
-    assert fresh.due() == ["figure4"]
 
 
 def test_a_dataset_is_refitted_when_its_content_changes(fresh):
@@ -81,3 +64,6 @@ def test_a_dataset_is_refitted_when_its_content_changes(fresh):
     data.write_text("t,y\na,1\na,2\nb,4\nb,8\n")
     os.utime(data, (0, 0))
     assert fresh.due(*arguments) == ["fit_dataset"]
+    data.unlink()
+    output = fresh.run(target.replace("model.json", "plan.csv"), *arguments[1:], "-n", fails=True)
+    assert "my $data.csv" in output

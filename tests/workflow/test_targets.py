@@ -1,10 +1,12 @@
 import json
+import os
 import re
+import signal
 
 import pandas as pd
 import pytest
 from maml.cases import needs_learn2learn
-from workflow.project import TABLES
+from workflow.project import FIGURES, TABLES
 
 from metabounds.pipeline.digest import reachable_code
 
@@ -33,28 +35,43 @@ def test_learn2learn_runs_the_same_workflow_in_blocks(built, project):
     pd.testing.assert_frame_equal(native, theirs, rtol=1e-4)
 
 
-def test_the_bare_command_says_how_long_the_grid_takes(fresh):
-    process = fresh.start(
-        "--config", "maml={runs: 1, training: {epochs: 1000000}, source_points: [500]}"
-    )
-    notice = next(line for line in process.stdout if re.match("The MAML grid|(local)?rule", line))
-    process.kill()
-    process.communicate()
-    assert re.search(r"roughly \d+ minutes.*snakemake preview", notice)
-
-
 @pytest.mark.parametrize("flags", [("--profile", "site"), ("-j", "7")])
 def test_the_default_profile_leaves_the_cores_to_others(fresh, flags):
     (fresh.folder / "site").mkdir()
     (fresh.folder / "site" / "config.yaml").write_text("cores: 7\n")
-    assert "Provided cores: 7" in fresh.run("results/tables/notation.csv", *flags)
+    output = fresh.run("results/tables/notation.csv", *flags)
+    assert "Provided cores: 7" in output
+    assert "gpu=1" not in output
 
 
-def test_another_workflow_imports_ours_under_a_prefix(built, fresh):
-    (fresh.folder / "Theirs").write_text(
-        'module ours:\n    snakefile: "Snakefile"\n    config: config\n    prefix: "meta"\n\n'
-        "use rule * from ours as meta_*\n"
+def test_the_bare_command_says_how_long_the_grid_takes(fresh):
+    run = fresh.start(
+        "--config", "maml={runs: 1, training: {epochs: 1000000}, source_points: [500]}"
     )
-    fresh.run("--snakefile", "Theirs", *(f"meta/{table}" for table in TABLES))
-    assert fresh.read(*(f"meta/{table}" for table in TABLES)) == built.read(*TABLES)
-    assert not (fresh.folder / "results").exists()
+    assert run.wait_until(lambda: "jobid" in run.output), run.output
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    assert re.search(r"roughly \d+ minutes.*snakemake preview", run.output)
+    assert "Provided resources: gpu=1" in run.output
+
+
+def test_another_workflow_imports_ours_and_gets_the_same_bytes_on_one_core(built, fresh):
+    (fresh / "Theirs").write_text(
+        'module ours:\n    snakefile: "Snakefile"\n    config: config\n    prefix: "meta"\n\n'
+        "use rule * from ours as meta_*\n\n"
+        'rule theirs:\n    input: "meta/figures/figure3.pdf", "meta/figures/figure4.pdf"\n'
+        '    output: "list.txt"\n'
+        '    shell: "ls {input} > {output}"\n'
+    )
+    theirs = "list.txt", "--snakefile", "Theirs"
+    fresh.run(*theirs, "--cores", "1")
+    files = *TABLES, *FIGURES, "figures/figure3.png"
+    assert fresh.read(*(f"meta/{file}" for file in files)) == built.read(*files)
+    assert not (fresh / "results").exists()
+
+    # Snakemake's metadata still judges their rule, and the records judge ours.
+    assert fresh.due(*theirs) == []
+    (fresh / "Theirs").write_text((fresh / "Theirs").read_text().replace("ls ", "ls -l "))
+    assert fresh.due(*theirs) == ["theirs"]
+    (fresh / "meta/figures/.provenance/figure4.pdf.json").unlink()
+    assert fresh.due(*theirs) == ["meta_figure4", "theirs"]

@@ -1,4 +1,3 @@
-import shlex
 import sys
 from pathlib import Path
 
@@ -6,26 +5,18 @@ from pathlib import Path
 sys.path.insert(0, str(Path(workflow.current_basedir.path).parent))
 
 from metabounds.pipeline.config import ConfigError, load_config
+from metabounds.pipeline.hooks import attach
 from metabounds.pipeline.jobs import ENVIRONMENT, drawing, job, launcher, per_attempt
-from metabounds.pipeline.recovery import damaged_results, release_stale_locks
 from metabounds.project import ROOT
 
+attach(workflow)  # from here on, a result's own record decides whether it is current
 try:
     settings = load_config(ROOT / "config.yaml", config)
 except ConfigError as error:
     sys.exit(str(error))
 
-if workflow.is_main_process and workflow.modifier.is_main_snakefile():
-    release_stale_locks()
-    for message in damaged_results():
-        logger.warning(message)
-
 CAPTIONS = ROOT / "workflow" / "report"
 LAUNCH = launcher(workflow)
-SPACE_IN_PYTHON = (
-    f"Snakemake cannot start cluster jobs with {sys.executable}, whose path has a space. "
-    f"Run: ln -s {shlex.quote(sys.prefix)} LINK, then: LINK/bin/python -m snakemake ..."
-)
 ALL_CORES = 1024  # Snakemake lowers this to what there is, so that a timing runs alone
 
 
@@ -48,7 +39,5 @@ report: str(CAPTIONS / "overview.rst")
 
 
 onstart:
-    if workflow.non_local_exec and " " in sys.executable:
-        sys.exit(SPACE_IN_PYTHON)
     if notice := maml.notice(workflow):
         logger.warning(notice)

@@ -1,6 +1,5 @@
 """`metabounds init` and `metabounds trace`"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ from typer import Argument
 
 from metabounds.cli.output import JsonFlag, print_json, print_table, print_text
 from metabounds.files import replacing
-from metabounds.pipeline.provenance import record_path, verified_digest
+from metabounds.pipeline.provenance import read_record, verified_digest
 from metabounds.project import ROOT
 
 SNAKEFILE = b"""# The rules come from the installed metabounds. Settings are in config.yaml.
@@ -45,8 +44,8 @@ def lineage(result: Path) -> dict[str, Any]:
     verified_digest(result)
     records, waiting = {}, [str(result)]
     for name in waiting:
-        if name not in records and (file := record_path(Path(name))).exists():
-            records[name] = json.loads(file.read_bytes())
+        if name not in records and (record := read_record(Path(name))):
+            records[name] = record
             waiting += records[name]["inputs"]
     if not records:
         raise ValueError(f"{result} has no record: the workflow did not make it here.")

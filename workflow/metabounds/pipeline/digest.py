@@ -83,5 +83,6 @@ def reachable_code(*modules: str) -> dict[str, str]:
 
 
 @cache
-def code_digest(*modules: str) -> str:
+def step_digest(step: str, *imports: str) -> str:
+    modules = f"metabounds.pipeline.{step}", *imports
     return hashlib.sha256(repr(sorted(reachable_code(*modules).items())).encode()).hexdigest()[:16]

@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from metabounds.pipeline.digest import code_digest
+from metabounds.pipeline.digest import step_digest
+from metabounds.pipeline.edits import portable_name
 from metabounds.pipeline.provenance import file_digest
 from metabounds.pipeline.step import Draw, Settings
 from metabounds.project import PACKAGE, ROOT
@@ -21,6 +22,11 @@ ENVIRONMENT = ROOT / "envs" / "environment.yaml"
 def named_files(kind: str, files: Any) -> Iterator[str]:
     for name, paths in files.items():
         yield from (f"{kind}.{name}={p}" for p in ([paths] if isinstance(paths, str) else paths))
+
+
+def is_ours(job: Any) -> bool:
+    """Another workflow may import our rules beside its own."""
+    return {"launch", "job"} <= job.rule.params.keys()
 
 
 def launcher(workflow: Any) -> Callable[..., list[str]]:
@@ -47,8 +53,8 @@ def describe(
         "step": step,
         "settings": msgspec.to_builtins(fields, enc_hook=lambda section: section.model_dump()),
         "imports": list(imports),
-        "code": code_digest(f"metabounds.pipeline.{step}", *imports),
-        "reads": list(map(file_digest, reads)),
+        "code": step_digest(step, *imports),
+        "reads": {portable_name(path): file_digest(path) for path in reads},
     }
     return json.dumps(description)
 

@@ -1,52 +1,112 @@
-"""What a new run does about an earlier one that was killed, and about damaged results."""
+"""Which runs of Snakemake are alive, so that a dead one leaves neither a lock nor a job behind.
+
+Each run holds a lock on a marker file, which the system frees when the run ends in any way.
+Its jobs inherit the marker's path. Another host's lock may be invisible, so a job on a cluster
+asks only whether the marker still exists, and the next run removes it.
+"""
 
 import atexit
+import fcntl
 import os
 import shutil
-import socket
+import signal
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from metabounds.pipeline.provenance import verified_digest
-
 STATE = Path(".snakemake")
-FINAL_RESULTS = Path("figures"), Path("results/tables")
+RUNS = STATE / "metabounds-runs"
+BUILT = Path("results"), Path("figures")
+MARKER_VARIABLE = "METABOUNDS_RUN"
+ENDED = "The run of Snakemake that started this job has ended."
 
 
-def has_died(marker: Path) -> bool:
-    """The system frees a file lock with its process. Another host's lock may be invisible."""
-    if marker.stem != socket.gethostname():
-        return False
+def own_marker() -> Path | None:
+    return Path(os.environ[MARKER_VARIABLE]) if MARKER_VARIABLE in os.environ else None
+
+
+def is_from_this_host(marker: Path) -> bool:
+    return marker.stem == os.uname().nodename
+
+
+def has_ended(marker: Path) -> bool:
     try:
-        with FileLock(marker, timeout=0):
-            return True
-    except Timeout:
+        with marker.open() as file:
+            if not is_from_this_host(marker):
+                return False
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
         return False
+    except FileNotFoundError:
+        pass
+    return True
 
 
-def release_stale_locks() -> None:
-    """Snakemake's own locks outlive kill -9. Remove them if every run that was here has died."""
-    folder = STATE.absolute() / "metabounds-runs"
-    with FileLock(folder / ".guard"):
-        earlier = list(folder.glob("[!.]*"))
-        if earlier and all(map(has_died, earlier)):
+@contextmanager
+def guard(folder: Path, mode: int) -> Iterator[None]:
+    """Jobs share this while they publish, and a run holds it alone while it starts."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".guard").open("a+") as file:
+        fcntl.flock(file, mode)
+        yield
+
+
+def markers() -> list[Path]:
+    return list(RUNS.glob("[!.]*"))
+
+
+def disown_runs() -> None:
+    """After this, no job of an earlier run can publish, on any host."""
+    with guard(RUNS, fcntl.LOCK_EX):
+        shutil.rmtree(STATE / "locks", ignore_errors=True)
+        for marker in markers():
+            marker.unlink(missing_ok=True)
+
+
+def begin_run(owns_the_folder: bool) -> None:
+    """Snakemake's locks outlive kill -9. Remove them if every run that was here has ended.
+
+    Inside another workflow a lock may belong to a run that has no marker, so it stays.
+    """
+    with guard(RUNS, fcntl.LOCK_EX):
+        ended = list(filter(has_ended, markers()))
+        if owns_the_folder and ended and len(ended) == len(markers()):
             shutil.rmtree(STATE / "locks", ignore_errors=True)
-            for marker in earlier:
+            for draft in [path for folder in BUILT for path in folder.rglob(".*.draft*")]:
+                draft.unlink(missing_ok=True)
+            for marker in ended:
                 marker.unlink(missing_ok=True)
-        own = folder / f"{socket.gethostname()}.{os.getpid()}"
-        lock = FileLock(own, thread_local=False)
-        lock.acquire()
-    atexit.register(lock.release)
+        own = RUNS.absolute() / f"{os.uname().nodename}.{os.urandom(6).hex()}"
+        fcntl.flock(os.open(own, os.O_CREAT | os.O_RDWR, 0o666), fcntl.LOCK_EX)
+    os.environ[MARKER_VARIABLE] = str(own)
     atexit.register(own.unlink, missing_ok=True)
 
 
-def damaged_results() -> Iterator[str]:
-    """Each job checks its inputs. No job reads a final result, so those are checked here."""
-    for folder in FINAL_RESULTS:
-        for path in filter(Path.is_file, folder.rglob("[!.]*")):
-            try:
-                verified_digest(path)
-            except ValueError as error:
-                yield str(error)
+def stop_with_the_run() -> None:
+    """End this job when its run ends. SystemExit lets it remove its drafts."""
+
+    def leave(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    def watch(marker: Path) -> None:
+        if not has_ended(marker):
+            with marker.open() as file:
+                fcntl.flock(file, fcntl.LOCK_SH)  # waits for as long as the run lives
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, leave)
+    if (marker := own_marker()) and is_from_this_host(marker):
+        threading.Thread(target=watch, args=[marker], daemon=True).start()
+
+
+@contextmanager
+def while_the_run_lives() -> Iterator[None]:
+    """No later run starts during this block. A job that was started by hand has no run."""
+    if not (marker := own_marker()):
+        yield
+        return
+    with guard(marker.parent, fcntl.LOCK_SH):
+        if has_ended(marker):
+            raise ValueError(ENDED)
+        yield

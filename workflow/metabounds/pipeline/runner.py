@@ -16,9 +16,12 @@ from typing import Any, get_type_hints
 import msgspec
 
 from metabounds.files import replacing
-from metabounds.pipeline.provenance import verified_digest, write_record
+from metabounds.pipeline import provenance, recovery
+from metabounds.pipeline.edits import changed_at, ran_as_described
 
 Files = list[tuple[str, Path]]
+
+ERASE_LINE = "\r\x1b[K"  # the progress bar's, which draws itself again below
 
 logger = logging.getLogger("metabounds")
 
@@ -37,41 +40,59 @@ def call(run: Callable[..., None], settings: Any, files: Files) -> None:
     run(**arguments)
 
 
-def execute(description: dict[str, Any], inputs: Files, outputs: Files) -> None:
-    digests = {str(path): verified_digest(path) for _, path in inputs}
-    with ExitStack() as stack:
-        drafts = [(name, stack.enter_context(replacing(path))) for name, path in outputs]
-        step = import_module(f"metabounds.pipeline.{description['step']}")
-        call(step.run, description["settings"], inputs + drafts)
-        for (_, path), (_, draft) in zip(outputs, drafts, strict=True):
-            write_record(path, draft, {**description, "inputs": digests})
-
-
 def parse_files(arguments: list[str], kind: str) -> Files:
     pairs = (word.removeprefix(kind).split("=", 1) for word in arguments if word.startswith(kind))
     return [(name, Path(path)) for name, path in pairs]
 
 
-def main(arguments: list[str]) -> int:
-    *files, description, log = arguments
+def execute(text: str, files: list[str], began: int) -> None:
+    description = json.loads(text)
     inputs, outputs = parse_files(files, "input."), parse_files(files, "output.")
+    run_began = changed_at(marker) if (marker := recovery.own_marker()) else began
+    digests = {str(path): provenance.verified_digest(path) for _, path in inputs}
+    ingredients = [
+        provenance.read_record(Path(name)).get("recipe", digest) for name, digest in digests.items()
+    ]
+    with ExitStack() as stack:
+        drafts = [(name, stack.enter_context(replacing(path))) for name, path in outputs]
+        step = import_module(f"metabounds.pipeline.{description['step']}")
+        call(step.run, description["settings"], inputs + drafts)
+        checksums = [provenance.file_digest(draft) for _, draft in drafts]
 
-    # Progress goes to the log. Warnings and the cause of a failure reach the terminal too.
+        # A result without a signature serves this build, and the next one makes it again.
+        certain = ran_as_described(description, digests, run_began, began)
+        signature = provenance.signature(text, files) if certain else None
+        recipe = provenance.recipe(signature, ingredients)
+        job = {**description, "inputs": digests, "signature": signature, "recipe": recipe}
+        with recovery.while_the_run_lives():
+            for (_, path), checksum in zip(outputs, checksums, strict=True):
+                provenance.write_record(path, checksum, job)
+            stack.close()  # the drafts take their names
+
+
+def start_log(log: str) -> None:
+    """Progress goes to the log. Warnings and the cause of a failure reach the terminal too."""
     terminal = logging.StreamHandler(sys.stderr)
     terminal.setLevel(logging.WARNING)
-    terminal.setFormatter(logging.Formatter("%(message)s"))
+    terminal.setFormatter(logging.Formatter(ERASE_LINE * sys.stderr.isatty() + "%(message)s"))
     file = logging.FileHandler(log, "w", encoding="utf-8")
     logging.basicConfig(format="%(asctime)s %(message)s", handlers=[file, terminal])
     logging.captureWarnings(True)
     logger.setLevel(logging.INFO)
 
+
+def main(arguments: list[str]) -> int:
+    *files, description, log = arguments
+    recovery.stop_with_the_run()
+    start_log(log)
     logger.info("started %s", description)
     try:
-        execute(json.loads(description), inputs, outputs)
+        execute(description, files, began=changed_at(Path(log)))
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         logger.info("failed", exc_info=True)
+        outputs = parse_files(files, "output.")
         kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
         failure = f"Could not make {outputs[0][1]}." if outputs else "Failed."
         logger.error("%s %s%s", failure, kind, error)

@@ -1,0 +1,88 @@
+"""What a terminal shows."""
+
+import os
+import pty
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from workflow.project import FIGURES, MODEL, NOTHING_DUE
+
+from snakemake_logger_plugin_metabounds.forecast import Forecast, Work
+
+TASKS = MODEL.replace("models", "training_tasks")
+
+
+def on_a_terminal(project, *arguments):
+    """All that was drawn, and the lines that remain."""
+    screen, device = pty.openpty()
+    run = project.start(*arguments, terminal=Path(os.ttyname(device)))
+    os.set_blocking(screen, False)
+    drawn = bytearray()
+
+    def read():
+        with suppress(BlockingIOError):
+            while True:
+                drawn.extend(os.read(screen, 4096))
+
+    run.wait_until(read)
+    read()
+    os.close(screen)
+    os.close(device)
+    text = re.sub(r"\x1b\[(\?25[hl]|[\d;]*m)", "", drawn.decode()).replace("\r\n", "\n")
+    lines = re.sub(r"[^\n]*\x1b\[2?K", "", re.sub(r"\n\r?\x1b\[1A", "", text)).splitlines()
+    return text, [line for line in lines if line and not line.startswith("Using workflow")]
+
+
+@pytest.fixture(autouse=True)
+def capable_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+
+
+def test_a_build_shows_a_bar_and_ends_with_what_was_asked_for(project):
+    drawn, lines = on_a_terminal(project, MODEL, "--forceall")
+    assert re.search(r"1 of 2 jobs, about \d+ s left", drawn)
+    assert re.fullmatch(rf"Done in \d+ s\.\n{MODEL}", "\n".join(lines)), lines
+    newest_log = max((project / ".snakemake/log").iterdir())
+    assert "rule meta_train:" in newest_log.read_text()
+
+
+def test_with_nothing_due_the_paths_are_shown_too(project):
+    first, *paths = on_a_terminal(project, *FIGURES)[1]
+    assert (first.startswith(NOTHING_DUE), paths) == (True, list(FIGURES))
+
+
+def test_a_failure_shows_its_cause_and_its_log(project):
+    project.edit("pipeline/maml/sample_training.py", "\ndef run(", "\n1 / 0\ndef run(")
+    cause, log, summary, full_log = on_a_terminal(project, MODEL)[1]
+    assert cause == f"Could not make {TASKS}. ZeroDivisionError: division by zero"
+    assert "Traceback" in (project / log.partition("failed. Its log: ")[2]).read_text()
+    assert summary.startswith("Stopped after 0 of 2 jobs")
+    assert "Error in rule" in (project / full_log.partition("output: ")[2]).read_text()
+
+
+def test_an_unknown_target_is_named(project):
+    lines = on_a_terminal(project, "figures/figure9.pdf")[1]
+    assert any("No rule to produce figures/figure9.pdf" in line for line in lines)
+
+
+@pytest.mark.parametrize("flag", ["--logger-metabounds-full", "--dry-run"])
+def test_the_full_output_is_one_flag_away(project, flag):
+    assert "rule sample_training_tasks:" in on_a_terminal(project, TASKS, "--force", flag)[0]
+
+
+def test_the_time_left_follows_the_pace_of_each_rule():
+    jobs = {0: Work("train", 10), 1: Work("train", 20), 2: Work("train", 20), 3: Work("draw", 1)}
+    forecast = Forecast({**jobs, 4: Work("draw", 1), 5: Work("score", 11)}, cores=2)
+    forecast.start(0, now=0)
+    assert forecast.seconds_left(now=5) is None
+    forecast.finish(0, now=30)  # three times slower than guessed
+    assert forecast.seconds_left(now=30) == pytest.approx(3 * (20 + 20 + 1 + 1 + 11) / 2)
+    forecast.start(3, now=30)
+    forecast.finish(3, now=44)  # drawing takes 14 s, and all so far took four times the guess
+    forecast.start(1, now=44)
+    assert forecast.seconds_left(now=54) == pytest.approx((50 + 60 + 14 + 44) / 2)
+    for job in 2, 4, 5:
+        forecast.finish(job, now=54)
+    assert forecast.seconds_left(now=54) == pytest.approx(50)
