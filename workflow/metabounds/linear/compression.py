@@ -12,8 +12,47 @@ import numpy as np
 from metabounds.arguments import Array
 
 
+def stack(arrays: Sequence[Array] | Array, tasks: list[int]) -> Array:
+    """The chosen tasks' arrays as one, without a copy where they are one already."""
+    if isinstance(arrays, np.ndarray) and len(tasks) == len(arrays):
+        return arrays
+    return arrays[tasks[0]][None] if len(tasks) == 1 else np.array([arrays[i] for i in tasks])
+
+
+def triangular_roots(designs: Array) -> Array:
+    """Return R alone, at half the cost, for designs of one shape.
+
+    Parameters
+    ----------
+    designs
+        Of the shape (..., rows, d).
+
+    Examples
+    --------
+    >>> triangular_roots(np.array([[3.0, 4.0]]))
+    array([[3., 4.],
+           [0., 0.]])
+    """
+    *batch, rows, dimension = designs.shape
+    roots = np.zeros((*batch, dimension, dimension))
+    roots[..., :rows, :] = np.linalg.qr(designs, mode="r")
+    return roots
+
+
 class CompressedTasks:
-    """`roots` holds each task's triangular factor R, in an array of shape (tasks, d, d)."""
+    """`roots` holds each task's triangular factor R, in an array of shape (tasks, d, d).
+
+    Parameters
+    ----------
+    designs
+        One matrix of d columns for each task.
+
+    Examples
+    --------
+    >>> tasks = CompressedTasks([np.ones((4, 1)), np.ones((9, 1))])
+    >>> np.abs(tasks.roots).ravel()
+    array([2., 3.])
+    """
 
     def __init__(self, designs: Sequence[Array] | Array) -> None:
         dimension = designs[0].shape[1]
@@ -23,13 +62,18 @@ class CompressedTasks:
         self.roots = np.zeros((len(designs), dimension, dimension))
         self._bases = []
         for size, tasks in by_size.items():
-            basis, self.roots[tasks, :size] = np.linalg.qr(np.array([designs[i] for i in tasks]))
+            basis, self.roots[tasks, :size] = np.linalg.qr(stack(designs, tasks))
             self._bases.append((tasks, basis))
 
     def project(self, responses: Sequence[Array] | Array) -> Array:
-        """Return Q'y for each task. Responses are columns: one or several for each task."""
+        """Return Q'y for each task.
+
+        Parameters
+        ----------
+        responses
+            One or several columns for each task.
+        """
         projections = np.zeros((*self.roots.shape[:2], responses[0].shape[1]))
         for tasks, basis in self._bases:
-            stacked = np.array([responses[task] for task in tasks])
-            projections[tasks, : basis.shape[1]] = basis.mT @ stacked
+            projections[tasks, : basis.shape[1]] = basis.mT @ stack(responses, tasks)
         return projections
