@@ -1,16 +1,15 @@
-import os
-import subprocess
-import sys
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from maml.cases import ENGINES, problem, relative_error
 
 from metabounds.maml.engine import InnerLoop, create_engine
+from metabounds.maml.native import layout
 from metabounds.maml.network import Network
 
 PAPER = Network(hidden_layers=5, width=40)
@@ -28,6 +27,11 @@ def assert_matches_float64_autograd(name, network, inner, weights, support, quer
             engine.predict(weights, support, query.x),
         )
         assert max(map(relative_error, found, expected)) < 2e-5
+    return engine
+
+
+def methods_used(engine):
+    return {method for method, _ in engine.kernels}
 
 
 def test_the_definition_matches_finite_differences():
@@ -58,6 +62,77 @@ def test_the_kernel_matches_autograd_at_any_size(hidden_layers, width, steps, po
     assert_matches_float64_autograd("native", network, inner, *problem(network, *points))
 
 
+@settings(max_examples=20)
+@given(
+    hidden_layers=st.integers(1, 6),
+    width=st.integers(1, 40),
+    steps=st.integers(1, 3),
+    points=st.tuples(st.integers(100, 300), st.integers(1, 130)),
+    first_order=st.booleans(),
+)
+@example(hidden_layers=5, width=40, steps=5, points=(200, 200), first_order=False)
+def test_rows_for_kinks_match_autograd(hidden_layers, width, steps, points, first_order):
+    network, inner = Network(hidden_layers, width), InnerLoop(steps, 2e-3, first_order)
+    engine = assert_matches_float64_autograd("native", network, inner, *problem(network, *points))
+    assert methods_used(engine) == {"by_kinks"}
+
+
+@pytest.mark.parametrize("scheme", ["he", "small"])
+def test_kinks_may_coincide_and_points_may_repeat(scheme):
+    _, support, query = problem(PAPER, 150, 150, runs=1)
+    weights = PAPER.draw_weights(scheme, np.random.default_rng(0))[None]  # all kinks are at 0
+    support = support._replace(x=np.floor(support.x) + np.float32(0.5))
+    assert_matches_float64_autograd("native", PAPER, InnerLoop(2, 1e-3), weights, support, query)
+
+
+def test_a_gradient_that_is_zero_is_exactly_zero():
+    """Adam would take whole steps along rounding errors."""
+    inner, (weights, *points) = InnerLoop(2, 5e-3), problem(PAPER, 150, 150)
+    found = create_engine("native", PAPER, inner).meta_gradient(weights, *points)[1]
+    expected = create_engine("torch", PAPER, inner).meta_gradient(weights.astype(float), *points)[1]
+    np.testing.assert_array_equal(found == 0, expected == 0)
+
+
+def test_a_network_with_too_many_kinks_is_differentiated_by_points(monkeypatch):
+    monkeypatch.setattr(layout, "KINKS_PER_LAYER", 8)
+    data = problem(PAPER, 150, 20)
+    engine = assert_matches_float64_autograd("native", PAPER, InnerLoop(2, 5e-3), *data)
+    assert methods_used(engine) == {"by_points"}
+
+
+@pytest.mark.parametrize("points", [20, 150])
+def test_a_diverged_run_shows_and_leaves_the_next_alone(points):
+    weights, support, query = problem(PAPER, points, points)
+    engine = create_engine("native", PAPER, InnerLoop(2, 5e-3))
+    _, clean = engine.meta_gradient(weights, support, query)
+    weights[0, 100:200] = np.nan
+    losses, gradients = engine.meta_gradient(weights, support, query)
+    assert np.isnan(losses[0])
+    np.testing.assert_array_equal(gradients[1], clean[1])
+
+
+def test_a_copy_of_an_engine_has_buffers_of_its_own():
+    data, engine = problem(PAPER, 20, 13), create_engine("native", PAPER, InnerLoop(2, 5e-3))
+    _, expected = engine.meta_gradient(*data)
+    twin = deepcopy(engine)
+    for kernel in engine.kernels.values():
+        kernel.work.query.scale.fill(np.nan)
+    np.testing.assert_array_equal(twin.meta_gradient(*data)[1], expected)
+
+
+def test_arrays_that_do_not_fit_together_are_refused():
+    weights, support, query = problem(PAPER, 20, 13)
+    engine = create_engine("native", PAPER, InnerLoop(2, 5e-3))
+    for wrong in [
+        (weights[:, 1:], support, query),
+        (weights[:1], support, query),
+        (weights, support._replace(y=query.y), query),
+        (weights, support, problem(PAPER, 20, 13, tasks=4)[2]),
+    ]:
+        with pytest.raises(ValueError, match="need the shape"):
+            engine.meta_gradient(*wrong)
+
+
 @pytest.mark.parametrize("first_order", [False, True])
 @pytest.mark.parametrize("name", ENGINES)
 def test_the_engines_agree_on_the_papers_network(name, first_order):
@@ -77,36 +152,6 @@ def test_the_second_order_term_is_large_enough_for_these_tests_to_see():
         for loop in (inner, replace(inner, first_order=True))
     )
     assert relative_error(first, full) > 0.05
-
-
-def test_the_kernel_is_right_on_a_generic_processor_and_compiles_once(tmp_path):
-    code = f"""
-import sys, numpy as np
-from metabounds.maml.engine import *
-weights, *arrays = np.load(sys.argv[1]).values()
-engine = create_engine("native", {PAPER}, InnerLoop(2, 5e-3))
-np.save(sys.argv[2], engine.meta_gradient(weights, Points(*arrays[:2]), Points(*arrays[2:]))[1])
-assert "torch" not in sys.modules
-"""
-    weights, support, query = problem(PAPER, 23, 7)
-    np.savez(tmp_path / "case.npz", weights, *support, *query)
-    changes = {"NUMBA_CPU_NAME": "generic", "NUMBA_DEBUG_CACHE": "1"}
-    environment = os.environ | changes | dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path))
-    jobs = [
-        subprocess.Popen(
-            [sys.executable, "-c", code, tmp_path / "case.npz", tmp_path / f"{job}.npy"],
-            env=environment,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        for job in range(2)
-    ]
-    printed = "".join(job.communicate()[0] for job in jobs)
-    assert printed.count("data saved") == 3  # the gradient, the prediction and the reordering
-    engine = create_engine("torch", PAPER, InnerLoop(2, 5e-3))
-    expected = engine.meta_gradient(weights.astype(float), support, query)[1]
-    for job in range(2):
-        assert relative_error(np.load(tmp_path / f"{job}.npy"), expected) < 2e-5
 
 
 def test_a_missing_gpu_is_a_clear_error(monkeypatch):

@@ -13,11 +13,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from metabounds.maml.native.layout import GROUP, PANEL
 from metabounds.maml.native.vectors import FLOAT, INDEX, Matrix, Vectors, matrices
 
-PANEL = 40
 WINDOWS = 16, 24, 32, PANEL  # the widths of a tile
-GROUP = 4  # neighbouring points that share a mask of live units
 
 
 class Piece(NamedTuple):
