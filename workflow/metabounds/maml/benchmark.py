@@ -4,8 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import cycle
-from statistics import median
+from itertools import cycle, product
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,14 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from metabounds.maml.cost import flops_per_task
-from metabounds.maml.engine import Engine, InnerLoop, create_engine
+from metabounds.maml.engine import InnerLoop, create_engine
 from metabounds.maml.network import Network
 from metabounds.maml.points import Floats, Points
 
 SGEMM_SIZE = 2048
+TOLERANCE = 1e-3  # relative: rounding can switch a unit at one point, but first order is far off
+
+MetaGradient = Callable[[Floats, Points, Points], tuple[Floats, Floats]]
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +32,28 @@ def seconds_per_call(function: Callable[[], object], least_seconds: float) -> fl
     return elapsed / calls
 
 
-def step(engine: Engine, weights: Floats, batches: Iterator[list[Points]]) -> None:
-    engine.meta_gradient(weights, *next(batches))
+def step(differentiate: MetaGradient, weights: Floats, batches: Iterator[list[Points]]) -> None:
+    differentiate(weights, *next(batches))
+
+
+def variants(name: str, network: Network, inner: InnerLoop) -> list[MetaGradient]:
+    """The ways to run an engine, of which the fastest counts."""
+    if name != "jax":
+        return [create_engine(name, network, inner).meta_gradient]
+    from metabounds.maml.jax_peer import MAPPINGS, JaxPeer, use_one_cpu_thread
+
+    use_one_cpu_thread()
+    return [JaxPeer(network, inner, mapping).meta_gradient for mapping in MAPPINGS]
+
+
+def require_agreement(name: str, found: Floats, native: Floats) -> None:
+    gap, size = np.linalg.norm(found - native), np.linalg.norm(native)
+    if not gap <= TOLERANCE * size:
+        raise ValueError(
+            f"The meta-gradient of {name} is {gap:.3g} away from the native one, whose norm is "
+            f"{size:.3g}, so their times cannot be compared. If the inner loop diverges, lower "
+            "maml.inner.learning_rate."
+        )
 
 
 def time_engines(
@@ -43,30 +65,45 @@ def time_engines(
     turn_seconds: float,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """`batches` holds, for each n, batches of support and query points."""
+    """Return the median time of a meta-step for each engine and n, if all agree on its result.
+
+    Parameters
+    ----------
+    engines
+        Their names, with "native" among them. "jax" is one too.
+    network, inner
+        What is differentiated.
+    batches
+        For each n, batches of support and query points.
+    rounds, turn_seconds
+        The number of turns that each engine takes, and the least duration of one.
+    rng
+        Draws the weights.
+    """
     weights = network.draw_weights("pytorch", rng)[None]
     square = rng.standard_normal((SGEMM_SIZE, SGEMM_SIZE), np.float32)
     tensor = torch.tensor(square)
     # The faster of two BLAS libraries stands for the hardware's limit.
-    turns: dict[tuple[str, int], Callable[[], object]] = {
-        ("numpy", 0): partial(np.matmul, square, square),
-        ("torch", 0): partial(torch.matmul, tensor, tensor),
-    }
-    for n in batches:
-        for name in engines:
-            engine = create_engine(name, network, inner)
-            turns[name, n] = partial(step, engine, weights, cycle(batches[n]))
-
+    turns: list[tuple[tuple[str, int], Callable[[], object]]] = [
+        (("sgemm", 0), partial(np.matmul, square, square)),
+        (("sgemm", 0), partial(torch.matmul, tensor, tensor)),
+    ]
+    ways = {name: variants(name, network, inner) for name in engines}
     torch.set_num_threads(1)
-    timings = []
     with threadpool_limits(1):
-        for function in turns.values():
-            function()  # compiles, and fills the caches
+        for n, name in product(batches, engines):
+            _, native = ways["native"][0](weights, *batches[n][0])
+            for differentiate in ways[name]:  # the check also compiles
+                require_agreement(name, differentiate(weights, *batches[n][0])[1], native)
+                turns.append(((name, n), partial(step, differentiate, weights, cycle(batches[n]))))
+        timings = []
         for index in range(rounds):
-            timings.append({key: seconds_per_call(turns[key], turn_seconds) for key in turns})
+            timings.append([seconds_per_call(function, turn_seconds) for _, function in turns])
             logger.info("round %d of %d", index + 1, rounds)
-    seconds = {key: median(times[key] for times in timings) for key in turns}
-    sgemm_gflops = 2e-9 * SGEMM_SIZE**3 / min(seconds.pop(("numpy", 0)), seconds.pop(("torch", 0)))
+    seconds: dict[tuple[str, int], float] = {}
+    for (key, _), duration in zip(turns, np.median(timings, axis=0), strict=True):
+        seconds[key] = min(duration, seconds.get(key, np.inf))
+    sgemm_gflops = 2e-9 * SGEMM_SIZE**3 / seconds.pop(("sgemm", 0))
     tasks = next(iter(batches.values()))[0][0].y.shape[1]
     rows = [
         {

@@ -120,7 +120,7 @@ class MamlBranch:
 
     def benchmark(self, wildcards: Wildcards) -> str:
         maml, turns = self.config.maml, self.config.benchmark
-        engines = ["native", *filter(find_spec, ["torch", "learn2learn"])]
+        engines = ["native", *filter(find_spec, ["jax", "torch", "learn2learn"])]
         family, timed = source_family(maml), adaptation(maml, "native")
         settings = Timing(
             seed=self.seed,
@@ -133,7 +133,9 @@ class MamlBranch:
             rounds=turns.rounds,
             seconds=turns.seconds,
         )
-        return describe(settings, imports=list(map(engine_module, engines)))
+        return describe(
+            settings, imports=[engine_module(name) for name in engines if name != "jax"]
+        )
 
     def gpus(self, wildcards: Wildcards) -> int:
         return int(self.experiments[wildcards.experiment].device == "cuda")
