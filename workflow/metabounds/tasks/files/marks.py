@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from metabounds.tasks.files.notices import warn
 
@@ -33,6 +34,11 @@ def grammar(mark: DecimalMark) -> str:
     return rf"[+-]?(?:{plain}|{lead}{group}\d{{3}}(?:{point}\d*)?)"
 
 
+def matching(text: pd.Series, pattern: str) -> np.ndarray:
+    """As `str.fullmatch`, for which pandas would parse the pattern in Python at each call."""
+    return np.asarray(pc.match_substring_regex(pa.array(text.array), f"^(?:{pattern})$"), bool)
+
+
 def holding(digits: pd.Series, mark: DecimalMark) -> pd.Series:
     """The cells with this mark. A look at their bytes shows ten times sooner if there are none."""
     chunks = pa.table({mark: digits})[mark].chunks
@@ -44,7 +50,7 @@ def holding(digits: pd.Series, mark: DecimalMark) -> pd.Series:
 
 def fits(digits: pd.Series) -> list[np.ndarray]:
     """For the point and the comma, the cells that are numbers with that decimal mark."""
-    return [digits.str.fullmatch(grammar(mark)).to_numpy(bool) for mark in MARKS]
+    return [matching(digits, grammar(mark)) for mark in MARKS]
 
 
 def votes(digits: pd.Series) -> dict[DecimalMark, int]:

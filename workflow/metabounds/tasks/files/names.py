@@ -14,6 +14,8 @@ def tidy(name: object) -> str:
 
 def as_text(value: object) -> str:
     """One spelling for a value that may come as a number, as a date or as text."""
+    if type(value) is str and value.isascii():
+        return value.strip()
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return tidy(value).removesuffix(" 00:00:00" if isinstance(value, datetime) else "")

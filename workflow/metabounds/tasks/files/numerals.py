@@ -16,6 +16,7 @@ from metabounds.tasks.files.marks import (
     decimal_mark,
     grammar,
     holding,
+    matching,
 )
 from metabounds.tasks.files.names import key
 from metabounds.tasks.files.notices import warn
@@ -65,13 +66,13 @@ class Numerals:
                 self.values[text.index], self.digits = words == yes, text.iloc[:0]
                 self.is_logical = len(text) > 0
                 return
-        if (bare := text.str.fullmatch(ANY_NUMBER)).all():
+        if (bare := matching(text, ANY_NUMBER)).all():
             self.digits = text
             return
         codes, distinct = pd.factorize(text[~bare])
         spelt = pd.DataFrame(list(map(spelling, distinct.tolist())), columns=Spelling._fields)
         spelt = spelt.astype({"digits": "str"}).iloc[codes].set_axis(text.index[~bare])
-        known = spelt.digits.str.fullmatch(ANY_NUMBER)
+        known = matching(spelt.digits, ANY_NUMBER)
         self.dressed, self.strays = spelt[known], text[~bare][~known]
         self.digits = pd.concat([text[bare], self.dressed.digits]).sort_index()
 
@@ -101,7 +102,7 @@ class Numerals:
         if self.plain is not None and len(digits) and holding(digits, OTHER[mark]).empty:
             values[slice(None) if len(digits) == len(values) else digits.index] = self.plain
         elif len(digits):
-            for position in digits.index[~digits.str.fullmatch(grammar(mark))][:1]:
+            for position in digits.index[~matching(digits, grammar(mark))][:1]:
                 raise ValueError(
                     f"{self.place(position)}, which is no number with '{mark}' as the decimal "
                     "mark. Write all numbers with one mark, and give that one as --decimal."

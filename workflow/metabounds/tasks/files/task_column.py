@@ -77,6 +77,7 @@ def check_one_task(
                 warn(
                     f"The {role} has no column {task!r}, so all its rows count as one task. But "
                     f"{name!r} holds {listed(sorted(set(counts) | twin))}. If these are tasks, "
-                    f"name that column {task!r}. If not, add a column {task!r} with one name."
+                    f"name that column {task!r}, or give it as --task. If not, add a column "
+                    f"{task!r} with one name."
                 )
                 return

@@ -11,6 +11,7 @@ from metabounds.tasks.files.notices import warn
 
 NO_NAME = {"na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n", ".", "-", "?"}
 DITTO = {'"', "''", "〃", "”", "″", "ditto", '-"-', "same as above"}
+PLAIN_NUMBERS = re.compile(r"(?:(?:0|[1-9][0-9]*+)(?:\0|$))*+")
 CODE = re.compile(r"[A-Z]{2,5}")  # among such names, NA is North America or Namibia
 ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")  # how a spreadsheet saves a long number
 NUMBER = re.compile(r"\+?(-?\d{1,40})(?:[.,]0+)?(e\+\d\d)?", re.ASCII)
@@ -32,10 +33,11 @@ def likeness(name: str) -> str:
     return GAP.sub("", name).casefold() or name
 
 
-def twins(names: Iterable[str]) -> list[list[str]]:
-    groups = defaultdict(list)
-    for name in names:
-        groups[likeness(name)].append(name)
+def twins(names: list[str]) -> list[list[str]]:
+    keys, groups = list(map(likeness, names)), defaultdict(list)
+    if len(set(keys)) < len(keys):
+        for name, key in zip(names, keys, strict=True):
+            groups[key].append(name)
     return [group for group in groups.values() if len(group) > 1]
 
 
@@ -46,7 +48,9 @@ def shown(groups: list[list[str]]) -> str:
 
 def check_names(names: Iterable[object]) -> None:
     """Warn of names, each given once, that are probably no tasks of their own."""
-    texts = list(map(as_text, names))
+    texts = list(map(as_text, names.tolist() if hasattr(names, "tolist") else names))
+    if PLAIN_NUMBERS.fullmatch("\0".join(texts)):
+        return  # which is soon seen, where there are very many
     if groups := twins(texts):
         warn(
             f"These names count as different tasks, but are nearly the same: {shown(groups)}. "

@@ -1,21 +1,23 @@
 """Rows that sum up other rows, as spreadsheets and reports add them. They are no observations."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.files.notices import warn
 
-SUMMARY = re.compile(
-    r"(?i)\b(?:(?:sub|sous|grand)?[ -]?tota(?:l|ls|le|les|al|ux)|sum|summe|somme|suma|summa|all"
-    r"|overall|average|avg|mean|median|(?:ins)?gesamt\w*|zwischensumme|ergebnis|mittelwert|moyenne"
-    r"|razem|итого|всего)\b|[合小総总總][計计]|平均|합계|소계"
+WORDS = (
+    r"(sub|sous|grand)?[ -]?tota(l|ls|le|les|al|ux)|sum|summe|somme|suma|summa|all|overall|average"
+    r"|avg|mean|median|(ins)?gesamt\pL*|zwischensumme|ergebnis|mittelwert|moyenne|razem|итого|всего"
 )
+SIGNS = "[合小総总總][計计]|平均|합계|소계"  # of scripts that need no space around a word
 DIGITS = 1e-4  # how near a total is to the sum, when its parts were rounded
 
 Codes = NDArray[np.intp]
@@ -28,7 +30,7 @@ def check_totals(names: Sequence[object], codes: Codes, response: Array, rows: A
     """
     if len(codes) < 3:
         return
-    found = by_name(list(map(str, names)), codes, response) | by_sum(codes, response)
+    found = by_name(pd.Index(names).astype("str"), codes, response) | by_sum(codes, response)
     if found.any():
         tasks = [names[code] for code in dict.fromkeys(codes[found].tolist())]
         warn(
@@ -42,20 +44,22 @@ def near(value: Array, total: Array, tolerance: float = DIGITS) -> NDArray[np.bo
     return (np.abs(value - total) <= tolerance * np.abs(total)) & (total != 0)
 
 
-def by_name(names: list[str], codes: Codes, response: Array) -> NDArray[np.bool_]:
+def by_name(names: pd.Index, codes: Codes, response: Array) -> NDArray[np.bool_]:
     """A firm may be called Total. Its rows then are as many as another's, and sum up nothing."""
-    named = np.array([bool(SUMMARY.search(name)) for name in names])
+    words = pa.array(names.array)
+    named = np.asarray(pc.match_substring_regex(words, rf"(?i)(^|\PL)({WORDS})(\PL|$)|{SIGNS}"))
     if named.all() or not named.any():
         return np.zeros(len(codes), bool)
     sizes, sums = np.bincount(codes), np.bincount(codes, response).astype(float)
     rest, rest_size = sums[~named].sum(), sizes[~named].sum()
     few = (sizes == 1) & (np.median(sizes[~named]) > 1)
-    whole = np.array([bool(SUMMARY.fullmatch(name.strip(" :*()"))) for name in names])
+    whole = np.asarray(pc.match_substring_regex(words, rf"(?i)^[ *(]*({WORDS}|{SIGNS})[ :*)]*$"))
+    small = (sizes <= 2) & (np.median(sizes[~named]) > 2)
     scattered = np.bincount(codes[run_starts(codes)]) > 1
     in_blocks = not scattered[~named].any()
     # A total for each year sums all the rest, as does the "Subtotal" under each task.
     sums_up = near(sums, rest, 1e-3) | near(sums / sizes, rest / rest_size, 1e-3)
-    return (named & (few | sums_up | (whole & ((sizes <= 2) | (scattered & in_blocks)))))[codes]
+    return (named & (few | sums_up | (whole & (small | (scattered & in_blocks)))))[codes]
 
 
 def run_starts(codes: Codes) -> Codes:
