@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# slurm.sh [KEY=VALUE...]  builds Figure 3 and the MAML preview through the Slurm profile, and
+# slurm.sh [KEY=VALUE...]  builds small tables of each kind through the Slurm profile, and
 # compares them with a local run. The arguments change the config of both.
 # It needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 # The cluster has its own network, mounts and processes, so all of it ends with this script.
@@ -49,25 +49,34 @@ timeout 60 srun true || { cat slurmctld.log slurmd.log && exit 1; }
 
 ln -s "$VIRTUAL_ENV" env # Snakemake's jobs need a Python without a space in its path
 build() {
-    "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@" --config "${settings[@]}"
+    "$PWD/env/bin/python" -m snakemake --snakefile "$root/Snakefile" "$@" \
+        --configfile "$root/tests/workflow/tiny.yaml" --config "${settings[@]}"
 }
 submit() {
     build "$@" --directory cluster --workflow-profile "$root/profiles/slurm" \
-        --slurm-status-command squeue \
-        --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 >terminal 2>&1
+        --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
+        --seconds-between-status-checks 2 >terminal 2>&1
 }
-build figures/figure3.pdf preview --directory local --quiet rules
-submit figures/figure3.pdf preview || { cat terminal && exit 1; }
-for table in figure3.csv preview/figure4.csv; do
-    cmp {local,cluster}/results/tables/$table
+tables=(results/tables/{figure3,figure4}.csv)
+build "${tables[@]}" --directory local --quiet rules
+submit "${tables[@]}" || { cat terminal && exit 1; }
+for table in "${tables[@]}"; do
+    cmp {local,cluster}/"$table"
 done
 jobs=$(squeue --noheader --states=completed | wc -l)
-[ "$jobs" -ge 9 ] # the probe, six trainings, and at least two groups
 [ "$(squeue --noheader --states=completed --format=%C | sort -u)" = 1 ] # none holds an idle CPU
+comments=$(squeue --noheader --states=completed --format=%k)
+for rule in meta_train risks; do
+    grep -q "$rule" <<<"$comments" || { echo "No $rule among: $comments" && exit 1; }
+done
+
+# What the cluster built is current anywhere, without Snakemake's metadata.
+rm -r cluster/.snakemake
+build "${tables[@]}" --directory cluster --dry-run | grep "Nothing to be done"
 
 # A job that fails on the cluster shows its cause where Snakemake was started.
-model=results/maml/preview/models/n20/runs1-1.npz
-truncate --size 100 "cluster/${model/models/training_tasks}"
-if submit $model --force --retries 0; then exit 1; fi
-grep "is damaged" terminal || { cat terminal && exit 1; }
+models=results/maml/paper/models/n6
+rm -r cluster/$models/.provenance && touch cluster/$models/.provenance
+if submit $models/runs1-1.npz --retries 0; then exit 1; fi
+grep "Could not make.*File exists" terminal || { cat terminal && exit 1; }
 echo "Slurm ran $jobs jobs, and its tables equal the local ones."

@@ -5,6 +5,12 @@ from filelock import FileLock
 from workflow.project import FIGURES, Project, command, environment
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    longest = "test_targets.py", "test_campaign.py", "test_faults.py"
+    items.sort(key=lambda item: item.path.name not in longest)
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, worker_id):
     """Figures 3 and 4, built once for all workers, under a path with a space.
