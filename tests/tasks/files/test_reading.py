@@ -192,3 +192,27 @@ def test_what_is_no_text_encoding_is_named(tmp_path, encoding):
 
 def test_a_header_alone_gives_no_rows(tmp_path):
     assert rows_of(tmp_path, "g,x,y", order="x", categories=["g"]).shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("late", "message"),
+    [
+        ("b,1.190,2.5", None),
+        ("b,1,$2.5", None),
+        (",NA,NA", None),
+        ("b,1,inf", "Row 202 of column 'y' holds inf"),
+        ('b,1,"2,5"', "Row 202 of column 'y' holds '2,5'"),
+        ('b,"1,5",2', "Row 202 of column 'x' holds '1,5'"),
+        ('"b,1,2\nc,1,2\nd",1,2', "Row 202 has a stray quote"),
+    ],
+)
+def test_what_comes_after_many_plain_rows_gets_the_same_care(tmp_path, late, message):
+    content = "g,x,y\n" + "a,679,0.5\n" * 200 + late + "\n\n"
+    if message:
+        with pytest.raises(ValueError, match=message):
+            rows_of(tmp_path, content)
+    elif "1.190" in late:
+        with pytest.warns(DataWarning, match="Row 202 of column 'x' holds '1.190'"):
+            rows_of(tmp_path, content)
+    else:
+        assert len(rows_of(tmp_path, content)) == 201

@@ -1,28 +1,32 @@
-"""CSV and TSV files. pyarrow splits them; here we check that each row is one row of the table."""
+"""CSV and TSV files. pyarrow splits them into cells."""
 
 import csv
 import io
-import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from metabounds.tasks.files.limits import check_lines
-from metabounds.tasks.files.marks import Convention
-from metabounds.tasks.files.names import listed
-from metabounds.tasks.files.notices import warn
-from metabounds.tasks.files.sheets import HEADER_WITHIN, Places, Sheet
+from metabounds.tasks.files.marks import Convention, DecimalMark, matching, votes
+from metabounds.tasks.files.numerals import MISSING
+from metabounds.tasks.files.shapes import (
+    blank_rows,
+    check_long_rows,
+    check_quotes,
+    check_short_rows,
+)
+from metabounds.tasks.files.sheets import HEADER_WITHIN, Request, Sheet
 
 # A tie goes to the first, so that a lone column keeps its decimal commas.
 CONVENTIONS = {"\t": Convention("."), ",": Convention(".", firm=True), ";": Convention(",")}
 BLOCK = 2**22  # bytes that are read at a time, and so the longest row
-NUMBER = re.compile(r"\s*[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?\s*")
-RARE = 0.25  # of the rows
+TEXT = pa.large_string()
 
 
 class Text:
@@ -64,24 +68,27 @@ class Delimited:
                 self.top.append(row)
                 self.last_lines.append(reader.line_num)
 
-    def body(self, header_row: int, places: Places, spare: Places) -> pd.DataFrame:
+    def body(self, header_row: int, request: Request) -> pd.DataFrame:
         header, skipped = self.top[header_row - 1], self.last_lines[header_row - 1]
-        check_lines(self.text.lines - skipped, len(places))
-        widths = Counter(len(row) for row in self.top[header_row:] if len(row) >= len(header))
-        table, odd = self.split(skipped, widths.most_common(1)[0][0] if widths else len(header))
+        check_lines(self.text.lines - skipped, len(request.places))
+        below = [row for row in self.top[header_row:] if len(row) >= len(header)]
+        width = Counter(map(len, below)).most_common(1)[0][0] if below else len(header)
+        table, odd = self.with_numbers(skipped, width, below, request), {}
+        if table is None:
+            table, odd = self.as_text(skipped, width)
         odd = {number + header_row: row for number, row in odd.items()}
-        rows = np.arange(len(table) + len(odd)) + header_row + 1
-        rows = np.delete(rows, np.array(list(odd), int) - header_row - 1)
+        rows = pd.RangeIndex(len(table) + len(odd)) + header_row + 1
+        rows = rows.drop(list(odd)) if odd else rows
         has_cells_of_several_lines = skipped + len(table) + len(odd) < self.text.lines
         if (blank := blank_rows(table.columns)).any():
             table, rows = table.filter(~blank), rows[~blank]
         odd = {number: row for number, row in odd.items() if "".join(row).strip()}
 
         if has_cells_of_several_lines:
-            self.check_quotes(table, rows, odd, len(header))
+            check_quotes(table, rows, odd, self.delimiter, len(header))
         check_long_rows(table, rows, odd, header_row, header)
-        check_short_rows(table, odd, header, max(places.values(), default=0))
-        places = {**spare, **places}
+        check_short_rows(table, odd, header, max(request.places.values(), default=0))
+        places = {**request.spare, **request.places}
         columns = {name: self.unquoted(table[place].to_pandas()) for name, place in places.items()}
         cells = pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False).set_axis(rows)
         if not odd:
@@ -92,31 +99,73 @@ class Delimited:
         }
         return pd.concat([cells, pd.DataFrame(padded, list(odd))]).sort_index()
 
-    def split(self, skipped: int, width: int) -> tuple[pa.Table, dict[int, list[str]]]:
+    def split(
+        self,
+        skipped: int,
+        types: list[pa.DataType],
+        mark: DecimalMark = ".",
+        set_aside: Callable[[Any], str] | None = None,
+    ) -> pa.Table:
+        names = list(map(str, range(len(types))))
+        return pa.csv.read_csv(
+            pa.BufferReader(self.text.content),
+            # With threads, a row's number is not known.
+            pa.csv.ReadOptions(
+                use_threads=False, block_size=BLOCK, skip_rows=skipped, column_names=names
+            ),
+            pa.csv.ParseOptions(
+                delimiter=self.delimiter,
+                newlines_in_values=self.text.has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pa.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict(zip(names, types, strict=True)),
+                null_values=MISSING,
+                decimal_point=mark,
+            ),
+        )
+
+    def with_numbers(
+        self, skipped: int, width: int, sample: list[list[str]], request: Request
+    ) -> pa.Table | None:
+        """A regular table, with its plain numbers parsed at once. That halves the time.
+
+        None if any row or cell needs a closer look, which takes the cells as text.
+        """
+        types, marks = [TEXT] * width, {request.decimal} - {None}
+        for place in (request.places[name] for name in request.numeric):
+            cells = pd.Series([row[place] for row in sample], dtype="str")
+            if shown := {mark for mark, count in votes(cells).items() if count}:
+                types[place], marks = pa.float64(), marks | shown
+            elif matching(cells, r"-?\d+").any():
+                types[place] = pa.int64()  # so that a later 1.190 is not taken for a decimal
+        if len(marks) > 1 or set(types) == {TEXT}:
+            return None
+        mark = marks.pop() if marks else None
+        try:
+            table = self.split(skipped, types, mark or ".")
+        except pa.ArrowInvalid:
+            return None
+        if skipped + len(table) < self.text.lines:
+            return None
+        words = (word.encode() in self.text.content for word in MISSING if word)
+        if blank_rows(table.columns).any() and any(words):
+            return None  # a row of NAs is missing, not blank
+        self.convention = replace(self.convention, shown=mark)
+        return table
+
+    def as_text(self, skipped: int, width: int) -> tuple[pa.Table, dict[int, list[str]]]:
         """The rows of this width, and the others by their number, which starts from 1."""
-        others, names = {}, list(map(str, range(width)))
+        others = {}
 
         def set_aside(row: pa.csv.InvalidRow) -> str:
             others[row.number - skipped] = row.text
             return "skip"
 
         try:
-            table = pa.csv.read_csv(
-                pa.BufferReader(self.text.content),
-                # With threads, a row's number is not known.
-                pa.csv.ReadOptions(
-                    use_threads=False, block_size=BLOCK, skip_rows=skipped, column_names=names
-                ),
-                pa.csv.ParseOptions(
-                    delimiter=self.delimiter,
-                    newlines_in_values=self.text.has_quotes,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=set_aside,
-                ),
-                pa.csv.ConvertOptions(
-                    check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
-                ),
-            )
+            table = self.split(skipped, [TEXT] * width, set_aside=set_aside)
         except pa.ArrowInvalid:
             raise ValueError(
                 f"A row is longer than {BLOCK // 10**6} MB. Look for a stray quote, which opens a "
@@ -135,97 +184,12 @@ class Delimited:
 
     def unquoted(self, cells: pd.Series) -> pd.Series:
         """A quote after a space, as in `a, "b"`, is part of the cell for pyarrow."""
-        if self.text.has_quotes and cells.str.startswith(" ").any():
+        if self.text.has_quotes and cells.dtype == "str" and cells.str.startswith(" ").any():
             quoted = cells.str.fullmatch(r' +"([^"]|"")*"\s*')
             return cells.mask(quoted, cells.str.strip().str[1:-1].str.replace('""', '"'))
         return cells
-
-    def check_quotes(
-        self, table: pa.Table, rows: np.ndarray, odd: dict[int, list[str]], width: int
-    ) -> None:
-        """Refuse a quoted cell that has taken in the rows below it."""
-        suspects = [
-            (number, place, cell)
-            for number, row in odd.items()
-            for place, cell in enumerate(row)
-            if "\n" in cell.rstrip("\n") or ("\n" in cell and len(row) != width)
-        ]
-        for place, cells in enumerate(table.columns):
-            at = np.flatnonzero(pc.match_substring(cells, "\n"))
-            suspects += zip(rows[at], [place] * len(at), cells.take(at).to_pylist(), strict=True)
-        for number, place, cell in sorted(suspects):
-            uneven = number in odd and len(odd[number]) != width
-            if uneven or holds_rows(cell, self.delimiter, place, width):
-                raise ValueError(
-                    f"Row {number} has a stray quote in column {place + 1}, such as a ditto mark. "
-                    "It opens a cell that takes in the lines below. Delete it, or write it as "
-                    '"""".'
-                )
 
 
 def text_sheets(content: bytes, encoding: str) -> list[Sheet]:
     text = Text(content, encoding)
     return [Delimited(text, delimiter) for delimiter in CONVENTIONS]
-
-
-def blank_rows(columns: list[pa.ChunkedArray]) -> np.ndarray:
-    blank = np.ones(len(columns[0]), bool)
-    for cells in columns:
-        if blank.any():
-            blank &= np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""))
-    return blank
-
-
-def holds_rows(cell: str, delimiter: str, place: int, width: int) -> bool:
-    """Whether a cell of several lines is the rest of its row and more rows, and not a note."""
-    first, *others = lines = [line.split(delimiter) for line in cell.split("\n")]
-    has_number = any(NUMBER.fullmatch(part) for line in lines for part in line)
-    if has_number and sum(len(line) == width for line in others) >= 2:
-        return True
-    return has_number and len(first) == width - place and cell.count(delimiter) >= width - 1
-
-
-def check_long_rows(
-    table: pa.Table, rows: np.ndarray, odd: dict[int, list[str]], header_row: int, header: list[str]
-) -> None:
-    width = len(header)
-    long = {number: len(row) for number, row in odd.items() if "".join(row[width:]).strip()}
-    if table.num_columns > width:
-        long |= dict.fromkeys(rows[~blank_rows(table.columns[width:])][:1], table.num_columns)
-    if long:
-        raise ValueError(
-            f"Row {min(long)} has {long[min(long)]} cells, but the header in row {header_row} has "
-            f"{width}. Name every column, and quote text and numbers that hold the delimiter."
-        )
-    # Where the last column may be empty, one delimiter too many pushes only an empty cell out.
-    pushed = [
-        n for n, row in odd.items() if len(row) > table.num_columns and row[width - 1].strip()
-    ]
-    if pushed and blank_rows([table[width - 1]]).any():
-        warn(
-            f"Row {listed(pushed)} has more cells than the other rows, so its values may have "
-            "shifted. Quote text and numbers that hold the delimiter, or delete the last delimiter."
-        )
-
-
-def check_short_rows(
-    table: pa.Table, odd: dict[int, list[str]], header: list[str], last_wanted: int
-) -> None:
-    """Some programs leave out a row's last cells if they are empty. People leave out any."""
-    width = max(place for place, title in enumerate(header, start=1) if title.strip())
-    short = {number: row for number, row in odd.items() if len(row) < width}
-    if not short:
-        return
-    remedy = "Add the delimiter of each empty cell."
-    last_column = table[width - 1].slice(0, 1000).to_pylist()
-    if len(short) < RARE * len(table) and all(map(NUMBER.fullmatch, last_column)):
-        for number, row in short.items():
-            if len(row) > last_wanted and NUMBER.fullmatch(row[-1]):
-                raise ValueError(
-                    f"Row {number} has {len(row)} cells, but the header has {width}, and any of "
-                    f"them may be the missing one. {remedy}"
-                )
-    warn(
-        f"Row {listed(list(short))} has fewer cells than the header's {width}. The last ones are "
-        f"taken to be empty: if others are missing, the values have shifted. {remedy}"
-    )

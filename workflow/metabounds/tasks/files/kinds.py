@@ -25,6 +25,8 @@ def to_categories(cells: pd.Series) -> pd.Series:
 
 def by_kind(cells: pd.Series, name: str) -> pd.Series | Numerals:
     """Categories or logical values; or numerals, which still need their decimal mark."""
+    if cells.dtype.kind in "iuf":
+        return Numerals(cells, name)
     sample = to_text(cells.iloc[:: max(len(cells) // 1000, 1)])
     sample = sample[~is_missing(sample)]
     # A look at some cells spares a long column of words the search for numbers.

@@ -24,6 +24,7 @@ class Convention:
     usual: DecimalMark  # the mark that goes with the delimiter
     firm: bool = False  # whether that alone makes 1.250 a decimal
     stated: DecimalMark | None = None  # by the user
+    shown: DecimalMark | None = None  # by columns that are numbers already
 
 
 def grammar(mark: DecimalMark) -> str:
@@ -68,7 +69,8 @@ def decimal_mark(columns: Mapping[str, pd.Series], convention: Convention) -> De
     shown = {name: votes(digits) for name, digits in columns.items()}
     total = {mark: sum(counts[mark] for counts in shown.values()) for mark in MARKS}
     usual, unusual = convention.usual, OTHER[convention.usual]
-    mark, proven = unusual if total[unusual] > total[usual] else usual, any(total.values())
+    mark = convention.shown or (unusual if total[unusual] > total[usual] else usual)
+    proven = bool(convention.shown) or any(total.values())
     for name, digits in columns.items():
         grouped = holding(digits, OTHER[mark])
         if len(grouped) and np.all(fits(grouped)):

@@ -19,7 +19,7 @@ from metabounds.tasks.files.names import find_column, has_column, tidy
 from metabounds.tasks.files.notices import about
 from metabounds.tasks.files.numerals import Numerals
 from metabounds.tasks.files.order import to_order
-from metabounds.tasks.files.sheets import Sheet, find_header
+from metabounds.tasks.files.sheets import Request, Sheet, find_header
 from metabounds.tasks.files.task_column import SPARE_LABELS, spare_labels
 
 WORKBOOKS = {".xlsx", ".xlsm"}
@@ -93,9 +93,13 @@ def read_table(
         raise ValueError("Name the columns to read, as numbers=[...] and text=[...].")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
+    spellings = list(map(tidy, several(missing)))
+    numeric = [n for n, role in roles.items() if role in ("numbers", "inferred") and not spellings]
     with about(path):
-        cells, convention = read_cells(Path(path), roles, codec_of(encoding), sheet)
-        if spellings := list(map(tidy, several(missing))):
+        cells, convention = read_cells(
+            Path(path), roles, codec_of(encoding), sheet, numeric, decimal
+        )
+        if spellings:
             for name in cells:
                 cells[name] = emptied(cells[name], spellings)
         table = interpret(cells, roles, replace(convention, stated=decimal))
@@ -145,7 +149,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_cells(
-    path: Path, roles: dict[str, str], encoding: str, wanted: str | None
+    path: Path,
+    roles: dict[str, str],
+    encoding: str,
+    wanted: str | None,
+    numeric: list[str],
+    decimal: DecimalMark | None,
 ) -> tuple[pd.DataFrame, Convention]:
     optional = [name for name, role in roles.items() if role == "optional"]
     needed = [name for name in roles if name not in optional]
@@ -158,7 +167,7 @@ def read_cells(
         if len(found) < len(roles):
             titles = {tidy(title): at for at, title in enumerate(header[:MOST_SPARE])}
             spare = {title: at for title, at in titles.items() if at not in places.values()}
-        cells = sheet.body(header_row, places, spare)
+        cells = sheet.body(header_row, Request(places, spare, numeric, decimal))
     table = cells[found].rename_axis("row")
     if len(found) < len(roles):
         table.attrs = {"header": header, SPARE_LABELS: spare_labels(cells[list(spare)])}

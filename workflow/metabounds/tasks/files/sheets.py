@@ -1,16 +1,23 @@
 """One way to read a file as a table, by a sheet or by a delimiter, and the choice among them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 
-from metabounds.tasks.files.marks import Convention
+from metabounds.tasks.files.marks import Convention, DecimalMark
 from metabounds.tasks.files.names import key, listed
 
 HEADER_WITHIN = 50
 
-Places = Mapping[str, int]  # of columns, by name
+
+class Request(NamedTuple):
+    """The columns to read, by name and place."""
+
+    places: Mapping[str, int]
+    spare: Mapping[str, int]  # nothing that is wrong in these is a reason to refuse the table
+    numeric: Sequence[str]  # these may come as numbers, where that loses nothing
+    decimal: DecimalMark | None
 
 
 class Sheet(Protocol):
@@ -18,11 +25,8 @@ class Sheet(Protocol):
     convention: Convention
     top: list[list[str]]  # the first rows, as text
 
-    def body(self, header_row: int, places: Places, spare: Places) -> pd.DataFrame:
-        """The cells below the header, by row number, without blank rows.
-
-        Nothing that is wrong in a `spare` column is a reason to refuse the table.
-        """
+    def body(self, header_row: int, request: Request) -> pd.DataFrame:
+        """The cells below the header, by row number, without blank rows."""
 
 
 def find_header(

@@ -18,7 +18,7 @@ from metabounds.tasks.files.limits import MOST_WORKBOOK_BYTES
 from metabounds.tasks.files.marks import Convention
 from metabounds.tasks.files.names import as_text, listed
 from metabounds.tasks.files.notices import warn
-from metabounds.tasks.files.sheets import HEADER_WITHIN, Places, Sheet
+from metabounds.tasks.files.sheets import HEADER_WITHIN, Request, Sheet
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 STRICT = b"purl.oclc.org/ooxml"
@@ -35,15 +35,15 @@ class Worksheet:
         rows = islice(sheet.iter_rows(values_only=True), HEADER_WITHIN)
         self.top = [["" if value is None else as_text(value) for value in row] for row in rows]
 
-    def body(self, header_row: int, places: Places, spare: Places) -> pd.DataFrame:
-        rows, read = {}, {**spare, **places}
+    def body(self, header_row: int, request: Request) -> pd.DataFrame:
+        rows, read = {}, {**request.spare, **request.places}
         below = self.sheet.iter_rows(min_row=header_row + 1, values_only=True)
         for number, row in enumerate(below, start=header_row + 1):
             if any(value is not None and str(value).strip() for value in row):
                 rows[number] = [cell(row[at]) if at < len(row) else "" for at in read.values()]
         cells = pd.DataFrame(list(rows.values()), pd.Index(rows, int), list(read), dtype=object)
         merged, formulas = self.hidden_causes()
-        for name, place in places.items():
+        for name, place in request.places.items():
             check_merged(cells[name], place + 1, merged, header_row)
             unknown = [row for row, column in formulas if column == place + 1 and row > header_row]
             check_formulas(unknown, name, len(cells))
