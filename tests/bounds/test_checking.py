@@ -52,7 +52,7 @@ def test_a_bound_that_fails_in_one_regime_is_caught_there(regime):
         (of_setting(bounds.theorem6), "worst_case_risk", "upper", True),
         (of_setting(bounds.theorem6_as_printed), "worst_case", "upper", False),
         (of_setting(bounds.theorem5), "worst_case", "lower", True),
-        (bayes_risk, "worst_case", "lower", False),
+        (lambda *_: 1.0, "worst_case", "lower", False),
         (of_setting(bounds.lemma19), "variance", "upper", True),
         (of_setting(bounds.lemma19_as_printed), "variance", "upper", False),
         (least_squares, "bayes_risk", "upper", True),
@@ -147,9 +147,11 @@ def literal_risks(problem):
 
 
 def test_the_exact_values_are_exact_across_the_search():
-    rng = np.random.default_rng(0)
+    rng, checked = np.random.default_rng(0), 0
     for _ in range(40):
         point = (*rng.integers(5, size=4).tolist(), *REGRESSIONS.draw(rng)[4:])
         problem = REGRESSIONS.problem(point)
-        found = bayes_risk(problem.model, problem.sources, problem.design), problem.variance
-        np.testing.assert_allclose(found, literal_risks(problem), rtol=1e-6, err_msg=problem.label)
+        if problem.is_resolved:
+            found, checked = (problem.bayes_risk, problem.variance), checked + 1
+            assert found == pytest.approx(literal_risks(problem), rel=1e-6, abs=0), problem.label
+    assert checked > 35

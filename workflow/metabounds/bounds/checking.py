@@ -60,13 +60,16 @@ class Claim:
     def exact(self, problem: Problem, claimed: float = math.nan) -> float:
         """Given the claim, the worst case is only as sharp as it takes to judge it."""
         if self.of == "bayes_risk":
-            return problem.model.bayes_risk(problem.sources, problem.design)
+            return problem.bayes_risk
         if self.of == "variance" or self.radius**2 == 0:
             return problem.variance
         room = (claimed - problem.variance) / self.radius**2
         return problem.variance + self.radius**2 * problem.bias_against(room, self.upper)
 
     def case(self, problem: Problem) -> Case | None:
+        if not problem.is_resolved:
+            self.undecided += 1
+            return None
         sources, design = [source.copy() for source in problem.sources], problem.design.copy()
         try:
             claimed = self.bound(problem.model, sources, design)
@@ -107,9 +110,17 @@ class Claim:
             )
             other = self.case(Problem(problem.label, problem.model, sources, design)) or case
             shift = abs(other.left - case.left) + abs(other.right - case.right)
-            if SAFETY * shift > case.left - case.right:
+            sizes = case.left - case.right, abs(case.left), abs(case.right)
+            if SAFETY * shift > min(filter(None, sizes)):
                 return True
         return False
+
+
+def starts(total: int, rng: np.random.Generator) -> list[Point]:
+    """The first tenth have d, M, n and k of 1 or 2, where a counterexample is easiest to read."""
+    drawn = [REGRESSIONS.draw(rng) for _ in range(total - 1)]
+    small = [(*(rung % 2 for rung in point[:4]), *point[4:]) for point in drawn[: total // 10]]
+    return [REGRESSIONS.plainest, *small, *drawn[len(small) :]]
 
 
 def check_bound(
@@ -155,8 +166,8 @@ def check_bound(
         or else of the one that came closest. Their `ratio` is above 1 for a violation, on either
         side. `cases` counts the problems that the bound covered, and `informative_cases` those
         in which it was neither infinite (upper) nor zero or less (lower). `undecided_cases`
-        counts those lost to rounding: the bound raised `LinAlgError`, or its violation moved with
-        the last digits of the designs.
+        counts those lost to rounding: the model refused them as past double precision, the bound
+        raised `LinAlgError`, or its violation moved with the last digits of the designs.
 
     Examples
     --------
@@ -191,9 +202,8 @@ def check_bound(
             warnings.warn(f"{message} Raise `seconds`, or lower `cases`.", stacklevel=3)
         return late
 
-    starts = [REGRESSIONS.plainest, *(REGRESSIONS.draw(rng) for _ in range(half - 1))]
     tried: dict[Point, Case] = {}
-    for point, found in explore(REGRESSIONS, claim.measure, starts, half, rng):
+    for point, found in explore(REGRESSIONS, claim.measure, starts(half, rng), half, rng):
         if found is not None:
             tried[point] = found
         if (found is not None and found.ratio >= CLEAR_RATIO) or out_of_time(SEARCH_SHARE):

@@ -3,21 +3,26 @@
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from metabounds.plots.theme import BLUE, GREEN, ORANGE, VERMILION, panels
 
 X_LABELS = {"k": "Novel points", "M": "Source tasks", "n": "Points a task", "d": "Dimension"}
+CURVES = {  # column: label, colour, marker, dashes
+    "theorem6": ("Theorem 6, with our constants (needs $k ≥ d$)", VERMILION, "v", (4, 1.6)),
+    "map_upper": ("Exact worst case of MAP", BLUE, "o", ""),
+    "theorem5": ("Theorem 5, with our constants", ORANGE, "^", (4, 1.6)),
+}
 
 
-def draw_panel(axes: Any, x: pd.Series, rows: pd.DataFrame) -> None:
-    axes.plot(
-        x, rows.theorem6, "v--", color=VERMILION, label="Theorem 6, corrected (needs $k ≥ d$)"
-    )
-    axes.plot(x, rows.map_upper, "o-", color=BLUE, label="Exact worst case of MAP")
-    bracket = rows.minimax_lower, rows.minimax_upper
-    axes.fill_between(x, *bracket, color=GREEN, lw=1, zorder=3, label="Minimax risk, within 1.25")
-    axes.plot(x, rows.theorem5, "^--", color=ORANGE, label="Theorem 5, corrected")
+def draw_panel(axes: Any, size: str, rows: pd.DataFrame, legend: bool) -> None:
+    labels, colours, markers, dashes = map(list, zip(*CURVES.values(), strict=True))
+    curves = rows.set_index(size)[list(CURVES)].set_axis(labels, axis="columns")
+    look = {"palette": colours, "markers": markers, "dashes": dashes, "markeredgewidth": 0}
+    sns.lineplot(curves, estimator=None, ax=axes, legend=legend, markersize=4.5, **look)
+    bracket = rows[size], rows.minimax_lower, rows.minimax_upper
+    axes.fill_between(*bracket, color=GREEN, lw=1, zorder=3, label="Minimax risk, within 1.25")
 
 
 def draw(table: pd.DataFrame) -> Figure:
@@ -25,7 +30,7 @@ def draw(table: pd.DataFrame) -> Figure:
     for line, (design, curves) in zip(grid, table.groupby("design"), strict=True):
         for axes, (size, name) in zip(line, X_LABELS.items(), strict=True):
             rows = curves[curves.varied == size]
-            draw_panel(axes, rows[size], rows)
+            draw_panel(axes, size, rows, legend=axes is grid[0, 0])
             axes.set(xscale="linear" if size == "d" else "log", yscale="log")
             if size == "d":
                 axes.locator_params("x", integer=True, nbins=5)
@@ -34,5 +39,6 @@ def draw(table: pd.DataFrame) -> Figure:
             axes.set_xlabel(f"{name} ${size}$")
             axes.label_outer()
         line[0].set_ylabel(f"{design} designs\nRisk on the unit ball")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    grid[0, 0].get_legend().remove()
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

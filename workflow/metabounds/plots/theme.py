@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.legend import Legend
@@ -114,6 +115,10 @@ def resize(figure: Figure, style: Style) -> None:
     for line in figure.findobj(Line2D):
         line.set_markersize(line.get_markersize() * style.scale)
         line.set_linewidth(line.get_linewidth() * style.scale)
+    for axis in figure.findobj(Axis):
+        tick, axis.labelpad = axis.majorTicks[0], axis.labelpad * style.scale
+        length, pad = tick.tick1line.get_markersize(), tick.get_pad() * style.scale
+        axis.set_tick_params(labelsize=tick.label1.get_fontsize(), length=length, pad=pad)
     # A legend measures its gaps in units of the size that its text had when it was made.
     for box in (box for legend in figure.findobj(Legend) for box in legend.findobj(PackerBase)):
         box.pad, box.sep = (box.pad or 0) * style.scale, (box.sep or 0) * style.scale

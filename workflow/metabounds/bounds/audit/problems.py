@@ -11,7 +11,7 @@ from metabounds.bounds.audit.search import Space, choices, decades, sizes
 from metabounds.bounds.setting import RegressionSetting
 from metabounds.linear.model import HierarchicalModel, fit_designs
 from metabounds.linear.posterior import NovelFit, SourceFit
-from metabounds.linear.risk import Bracket, map_variance
+from metabounds.linear.risk import Bracket, map_variance, squared_norm
 from metabounds.linear.worst_case import bias_maps, worst_bias
 
 
@@ -28,6 +28,18 @@ class Problem:
     @cached_property
     def fits(self) -> tuple[SourceFit, NovelFit]:
         return fit_designs(self.model, self.sources, self.design)
+
+    @property
+    def is_resolved(self) -> bool:
+        """The model refuses the most extreme problems, which double precision cannot resolve."""
+        try:
+            return bool(self.fits)
+        except ValueError:
+            return False
+
+    @cached_property
+    def bayes_risk(self) -> float:
+        return squared_norm(self.fits[1].covariance_factor(self.model.novel_noise_variance))
 
     @cached_property
     def variance(self) -> float:

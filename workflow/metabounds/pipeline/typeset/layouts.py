@@ -1,0 +1,111 @@
+"""What each table shows, and under which headings. A table that is not listed shows everything."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from metabounds.pipeline.typeset.contents import Layout
+
+HEADINGS = {
+    **{name: f"${name}$" for name in "dMnkxy"},
+    "noise_sd": r"Noise sd $\sigma$",
+    "source_noise_variance": r"$\sigma_1^2$",
+    "novel_noise_variance": r"$\sigma_{M+1}^2$",
+    "task_variance": r"$\sigma_\theta^2$",
+    "bias_squared": "Squared bias",
+    "members": "$J$",
+}
+WORDS = {
+    **{word: word.upper() for word in ("cpu", "gflops", "maml", "map", "mse", "rmse", "sgemm")},
+    **{f"theorem{number}": f"Theorem {number}" for number in (1, 5, 6)},
+    **{f"corollary{number}": f"Corollary {number}" for number in (2, 3)},
+}
+MAML = Layout(keys=4, note="The excess risk leaves out the noise of the query points.")
+
+LAYOUTS = {  # the first pattern that matches holds
+    "notation": Layout(mathematics=("symbol", "meaning")),
+    "hyperparameters": Layout(
+        shown=("name", "meaning", "value"), mathematics=("name", "meaning", "value")
+    ),
+    "claims": Layout(
+        {
+            "statement": "arXiv v1",
+            "verdict": "Search",
+            "iclr_statement": "ICLR 2021",
+            "iclr_finding": "Finding",
+            "informative_cases": "Cases",
+            "tightest_ratio": "Largest ratio",
+        },
+        shown=(
+            *("statement", "finding", "verdict", "informative_cases", "tightest_ratio"),
+            *("iclr_statement", "iclr_finding"),
+        ),
+        note="The search is of arXiv v1, and counts the cases in which a bound says something. A "
+        "ratio above 1 violates an inequality; a rate is violated if its ratio diverges. The "
+        "findings are a reading of the proofs.",
+    ),
+    "figure1": Layout(keys=2),
+    "figure3": Layout(
+        {"risk": "Exact risk", "monte_carlo_risk": "Monte Carlo"},
+        hidden=("curve", "source_noise_variance", "median_risk"),
+        keys=5,
+    ),
+    "figure4": MAML,
+    "preview/figure4": MAML,
+    "maml_baselines": replace(MAML, keys=6),
+    "maml_sensitivity": replace(MAML, hidden=("risk", "published_floor", "retrained"), keys=5),
+    "finn2017": Layout({"mse": "Our MSE", "published": "Published MSE"}),
+    "published": Layout(keys=3),
+    "reconstruction": Layout(
+        shown=(
+            *("figure", "curve", "x", "published", "reconstructed"),
+            *("least_draw", "largest_draw", "true_map_risk"),
+        ),
+        keys=3,
+        note="The reconstruction was found by fitting. It does not show what the authors ran.",
+    ),
+    "theorem6": Layout(
+        {
+            "median_risk": "Exact risk",
+            "median_theorem6": "Theorem 6, our constants",
+            "median_theorem6_as_printed": "Its rate, with constant 1",
+        },
+        hidden=("curve",),
+        note="Medians over the draws of the designs.",
+    ),
+    "bounds": Layout(
+        {"minimax_lower": "Minimax, at least", "minimax_upper": "Minimax, at most"}
+        | {"map_upper": "MAP"},
+        hidden=("varied", "map_lower"),
+        keys=5,
+        note="Worst-case risks on the unit ball, as medians over the draws of the designs.",
+    ),
+    "information": Layout(
+        {"source_information_bits": "$I(Y;W)$ in bits", "lemma11_bits": "Lemma 11"},
+        shown=(
+            *("environment", "sampling", "members", "M", "n", "k", "bayes_error"),
+            *("theorem1", "corollary2", "corollary3", "source_information_bits", "lemma11_bits"),
+        ),
+        keys=5,
+    ),
+    "relatedness": Layout(
+        {"source_points": "$Mn$", "radius": "$r$", "floor_lower": "Floor"}
+        | {"lower": "Minimax, at least", "upper": "Minimax, at most"},
+        hidden=("varied",),
+    ),
+    "benchmark": Layout({"seconds_per_step": "Seconds a step"}),
+    "calibration": Layout(keys=3),
+    "datasets/*/design": Layout(users_columns=True),
+}
+
+
+def heading(name: str) -> str:
+    text = " ".join(WORDS.get(word, word) for word in name.split("_"))
+    return HEADINGS.get(name, text[:1].upper() + text[1:])
+
+
+def layout_of(table: str, columns: list[str]) -> Layout:
+    """`table` is a path under results/tables. Columns that a user named keep those names."""
+    matches = (layout for pattern, layout in LAYOUTS.items() if fnmatchcase(table, pattern))
+    layout = next(matches, Layout())
+    ours = [] if layout.users_columns else [name for name in columns if name.isidentifier()]
+    return replace(layout, headings={name: heading(name) for name in ours} | dict(layout.headings))
