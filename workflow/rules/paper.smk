@@ -85,9 +85,43 @@ use rule figure2 as published_figure with:
         job=drawing("published"),
 
 
+rule reconstruction_table:
+    """Set a fitted reconstruction beside the published Figure 3."""
+    output:
+        table=table("reconstruction", "Against the publication"),
+    log:
+        "results/logs/reconstruction_table.log",
+    benchmark:
+        "results/benchmarks/reconstruction_table.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=per_attempt(400),
+        runtime=per_attempt(10),
+    params:
+        launch=LAUNCH,
+        job=paper.reconstruction,
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
+use rule figure2 as reconstruction_figure with:
+    input:
+        table=rules.reconstruction_table.output.table,
+    output:
+        figures=figure("reconstruction", "Against the publication"),
+    log:
+        "results/logs/reconstruction_figure.log",
+    localrule: True
+    params:
+        job=drawing("reconstruction"),
+
+
 rule paper:
     """Every figure and table of the paper, and the comparison with it."""
     input:
         expand("figures/figure{number}.pdf", number=[1, 2, 3, 4]),
         expand("results/tables/{table}.tex", table=["notation", "hyperparameters"]),
         "figures/published.pdf",
+        "figures/reconstruction.pdf",

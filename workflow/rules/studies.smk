@@ -96,10 +96,64 @@ use rule figure2 as diagnostics_figure with:
         job=drawing("maml_diagnostics"),
 
 
+rule retest_networks:
+    """Score the trained networks on novel tasks of other amplitudes."""
+    input:
+        models=maml.model_files,
+    output:
+        scores="results/maml/{experiment}/retests/n{n}_k{k}.csv",
+    log:
+        "results/logs/retest_networks/{experiment}/n{n}_k{k}.log",
+    benchmark:
+        "results/benchmarks/retest_networks/{experiment}/n{n}_k{k}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=per_attempt(800),
+        runtime=per_attempt(10),
+    params:
+        launch=LAUNCH,
+        job=studies.retest,
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
+rule amplitude_table:
+    """Average the retests within bins of the amplitude."""
+    input:
+        retests=studies.retest_files(),
+    output:
+        table=table("maml_amplitude", "Checks on MAML"),
+    log:
+        "results/logs/amplitude_table.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        launch=LAUNCH,
+        job=studies.amplitude,
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
+use rule figure2 as amplitude_figure with:
+    input:
+        table=rules.amplitude_table.output.table,
+    output:
+        figures=figure("maml_amplitude", "Checks on MAML"),
+    log:
+        "results/logs/amplitude_figure.log",
+    localrule: True
+    params:
+        job=drawing("maml_amplitude"),
+
+
 rule sensitivity_table:
     """Vary what the paper leaves unstated."""
     input:
         scores=[scores(f"sensitivity-{name}") for name in settings.sensitivity.variants],
+        retests=studies.retest_files(),
     output:
         table=table("maml_sensitivity", "Checks on MAML"),
     log:
@@ -149,4 +203,5 @@ rule studies:
     input:
         "figures/maml_diagnostics.pdf",
         "figures/maml_sensitivity.pdf",
+        "figures/maml_amplitude.pdf",
         "results/tables/finn2017.csv",

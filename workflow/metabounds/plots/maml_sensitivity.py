@@ -9,13 +9,15 @@ from metabounds.plots.theme import BLUE, VERMILION, panels
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    names, groups = list(table.variant.unique()), table.groupby(["n", "k", "noise_sd"])
+    setting = ["n", "k", "noise_sd"]
+    table = table.merge(table.loc[table.retrained, setting].drop_duplicates())
+    names, groups = list(table.variant.unique()), table.groupby(setting)
     height = 1.4 + 0.22 * len(names)
     figure, grid = panels(1, len(groups), height, sharex=True, sharey=True, squeeze=False)
     for axes, ((n, k, _), rows) in zip(grid[0], groups, strict=True):
         places = rows.variant.map(names.index)
         margin = error_bars(rows)
-        label = f"Mean of {rows.runs.max()} runs, with its 95% interval"
+        label = "Mean over runs, with its 95% interval"
         axes.errorbar(rows.risk, places, xerr=margin, fmt="o", color=BLUE, capsize=2, label=label)
         axes.axvline(rows.published_floor.mean(), ls="--", color=VERMILION, label="Published floor")
         for place, diverged in zip(places, rows.diverged_runs, strict=True):

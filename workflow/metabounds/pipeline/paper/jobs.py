@@ -3,7 +3,7 @@
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.pipeline.maml.config import HOW_IT_RUNS
-from metabounds.pipeline.paper.settings import Hyperparameters
+from metabounds.pipeline.paper.settings import Hyperparameters, Reconstruction
 from metabounds.pipeline.resources import NOTATION, PUBLISHED
 
 
@@ -19,3 +19,7 @@ class PaperBranch:
 
     def published(self, wildcards: Wildcards) -> str:
         return describe("paper.published", reads=[PUBLISHED])
+
+    def reconstruction(self, wildcards: Wildcards) -> str:
+        settings = Reconstruction(self.config.seed, self.config.linear.draws)
+        return describe(settings, reads=[PUBLISHED])

@@ -10,3 +10,10 @@ from metabounds.pipeline.step import Settings
 class Hyperparameters(Settings):
     step = "paper.hyperparameters"
     maml: dict[str, Any]  # as the config has it, because the table lists it by its keys
+
+
+@dataclass(frozen=True)
+class Reconstruction(Settings):
+    step = "paper.reconstruction"
+    seed: int
+    draws: int

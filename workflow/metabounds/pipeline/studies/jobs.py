@@ -1,11 +1,15 @@
 """The jobs of the studies."""
 
+from dataclasses import replace
+from itertools import product
+
+from metabounds.families.episodes import Sampler
 from metabounds.maml.engine import engine_module
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.pipeline.maml.jobs import adaptation, blocks, novel_family, sizes
 from metabounds.pipeline.resources import FINN_2017, PUBLISHED
-from metabounds.pipeline.studies.settings import Fits, History, Sensitivity
+from metabounds.pipeline.studies.settings import Amplitude, Fits, History, Retest, Sensitivity
 
 
 class StudyBranch:
@@ -16,6 +20,10 @@ class StudyBranch:
         maml = self.experiments[experiment]
         folder, k = f"results/maml/{experiment}/histories", min(maml.novel_points)
         return [f"{folder}/n{n}_k{k}.json" for n in maml.source_points]
+
+    def retest_files(self) -> list[str]:
+        grid = product(self.config.maml.source_points, self.config.maml.novel_points)
+        return [f"results/maml/paper/retests/n{n}_k{k}.csv" for n, k in grid]
 
     def example_files(self) -> dict[str, str]:
         """The first run at the smallest n and k."""
@@ -35,6 +43,20 @@ class StudyBranch:
         maml = self.config.maml
         settings = Fits(adaptation(maml, maml.evaluation_engine), novel_family(maml))
         return describe(settings, imports=[engine_module(maml.evaluation_engine)])
+
+    def retest(self, wildcards: Wildcards) -> str:
+        maml, retests = self.experiments[wildcards.experiment], self.config.retests
+        counts = maml.test.tasks, int(wildcards.k), maml.test.query_points
+        samplers = [
+            Sampler(self.config.seed, replace(novel_family(maml), amplitude=ends), *counts)
+            for ends in dict.fromkeys([maml.test.amplitude, *retests.amplitudes])
+        ]
+        tested = adaptation(maml, maml.evaluation_engine)
+        settings = Retest(tested, sizes(maml, wildcards), samplers, retests.noise_sds)
+        return describe(settings, imports=[engine_module(maml.evaluation_engine)])
+
+    def amplitude(self, wildcards: Wildcards) -> str:
+        return describe(Amplitude(self.config.maml.training.amplitude))
 
     def sensitivity(self, wildcards: Wildcards) -> str:
         names = self.config.sensitivity.variants

@@ -1,26 +1,41 @@
-"""The risk under each reading of what the paper leaves unstated, beside the published floor."""
+"""The risk under other readings of the paper, and on other novel tasks, beside the published one."""
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from metabounds.pipeline.maml.summary import SETTING, summarise
 from metabounds.pipeline.resources import PUBLISHED
+from metabounds.pipeline.studies.retested import read_retests, summarise_tasks
 from metabounds.pipeline.studies.settings import Sensitivity
 from metabounds.pipeline.tables import read_result, write_result
 
 NEGLIGIBLE_NOISE_SD = 0.01
 
 
-def run(settings: Sensitivity, *, scores: list[Path], table: Path) -> None:
+def beside_published(means: pd.DataFrame) -> pd.DataFrame:
+    published = read_result(PUBLISHED).query("figure == '4'")
+    curves = [f"M{row.M}_n{row.n}_k{row.k}" for row in means.itertuples()]
+    flat = published[published.x <= NEGLIGIBLE_NOISE_SD]
+    floor = flat.groupby("curve").risk.mean().reindex(curves).to_numpy()
+    points = pd.MultiIndex.from_arrays([curves, means.noise_sd])
+    above_noise = published.set_index(["curve", "x"]).risk.reindex(points) - means.noise_sd.array**2
+    return means.assign(
+        published_floor=floor,
+        ratio=means.risk / floor,
+        published_excess_risk=np.where(means.noise_sd <= NEGLIGIBLE_NOISE_SD, floor, above_noise),
+    )
+
+
+def run(settings: Sensitivity, *, scores: list[Path], retests: list[Path], table: Path) -> None:
     variants = zip(settings.inner_steps.items(), map(read_result, scores), strict=True)
     runs = pd.concat(
         rows[rows.steps == steps].assign(variant=name) for (name, steps), rows in variants
     )
-    means = summarise(runs, ["variant", *SETTING])
-
-    published = read_result(PUBLISHED)
-    flat = published[(published.figure == "4") & (published.x <= NEGLIGIBLE_NOISE_SD)]
-    curves = [f"M{row.M}_n{row.n}_k{row.k}" for row in means.itertuples()]
-    means["published_floor"] = flat.groupby("curve").risk.mean().reindex(curves).to_numpy()
-    write_result(means.assign(ratio=means.risk / means.published_floor), table)
+    tasks, keys = read_retests(retests), ["variant", *SETTING]
+    ranges = zip(tasks.least_amplitude, tasks.largest_amplitude, strict=True)
+    tasks["variant"] = [f"test_amplitudes_{low:g}_to_{high:g}" for low, high in ranges]
+    parts = summarise(runs, keys), summarise_tasks(tasks, keys)
+    means = beside_published(pd.concat(parts, ignore_index=True))
+    write_result(means.assign(retrained=means.index < len(parts[0])), table)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from metabounds.families.episodes import Sampler
 from metabounds.families.sinusoids import Sinusoids
 from metabounds.pipeline.maml.settings import Adaptation
 from metabounds.pipeline.step import Settings
@@ -25,3 +26,18 @@ class Fits(Settings):
 class Sensitivity(Settings):
     step = "studies.sensitivity"
     inner_steps: dict[str, int]  # of each variant, in the order of the score files
+
+
+@dataclass(frozen=True)
+class Retest(Settings):
+    step = "studies.retest"
+    adaptation: Adaptation
+    sizes: dict[str, int]
+    samplers: list[Sampler]
+    noise_sds: list[float]
+
+
+@dataclass(frozen=True)
+class Amplitude(Settings):
+    step = "studies.amplitude"
+    trained_on: tuple[float, float]
