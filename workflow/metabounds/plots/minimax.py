@@ -30,7 +30,7 @@ def draw(table: pd.DataFrame) -> Figure:
         gaps.set(xlabel=x_label, ylabel="Upper / lower", ylim=(0.98, None))
         gaps.legend(loc="upper center", bbox_to_anchor=(0.5, -0.6), borderaxespad=0)
     figure.supxlabel(
-        "Each source task lies within $r$ of the novel task, which is free. Dashed: MAP's worst case."
+        "Source tasks lie within $r$ of the novel task, which is free. Dashed: MAP's worst case."
         "\nThe minimax risk lies in each band, and a linear estimator attains the solid line.",
         fontsize="small",
     )

@@ -1,4 +1,4 @@
-"""The risk under other readings of the paper, and on other novel tasks, beside the published one."""
+"""The risk under other readings of the paper and on other tasks, beside the published risk."""
 
 from pathlib import Path
 
