@@ -207,3 +207,14 @@ def test_maps_worst_case_over_related_tasks_matches_a_search():
 def test_bad_arguments_are_named(designs, options, message):
     with pytest.raises(ValueError, match=message):
         MODEL.minimax_risk(*designs, **{"task_distance": 1, **options})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_unturned_box_grants_the_estimator_more_information(seed):
+    sources, novel = ragged([1, 4, 2], 2, 3, seed)
+    problem = RelatedTasks([novel, *sources], np.ones(4), 0.8, 2.0).problem
+    shapes = np.random.default_rng(seed).normal(size=(4, 3, 3))
+    moves = 2.0 * shapes[0] + 0.8 * shapes[1:]
+    signal = np.vstack([2.0 * novel @ shapes[0], *map(np.matmul, sources, moves)])
+    granted = np.diag(problem.reduce_unturned(shapes).strengths ** 2)
+    assert np.linalg.eigvalsh(granted - signal.T @ signal).min() >= -1e-12

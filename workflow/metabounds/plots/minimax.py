@@ -1,37 +1,45 @@
 """The least worst-case risk along Figure 3's settings, beside MAP's worst case."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
 from metabounds.plots.figure3 import label
 from metabounds.plots.theme import curve_styles, panels
 
+NOTE = (
+    "Source tasks lie within $r$ of the novel task, which is free. Dashed: MAP's worst case.\n"
+    "The minimax risk lies in each band, and a linear estimator attains the solid line."
+)
+
+
+def draw_column(risks: Any, gaps: Any, table: pd.DataFrame, styles: dict[str, Any]) -> None:
+    panel = table.panel.iloc[0]
+    for curve, rows in table.groupby("curve", sort=False):
+        x = rows.novel_noise_variance if panel == "A" else rows.M * rows.n + rows.k
+        style = styles[curve]
+        risks.fill_between(x, rows.lower, rows.upper, color=style["color"], alpha=0.4, lw=0)
+        risks.plot(x, rows.upper, lw=1, **style)
+        risks.plot(x, rows.map_worst_case_lower, "--", color=style["color"])
+        gaps.plot(x, rows.upper / rows.lower, lw=1, label=label(rows), **style)
+    subject = f"{table.k.iloc[0]} shots" if panel == "A" else "More data"
+    risks.set_title(f"{panel}  {subject}, $r$ = {table.task_distance.iloc[0]:.2f}")
+    if table.upper.notna().any():
+        risks.set(xscale="log", yscale="log")
+    gaps.set_xlabel("Novel noise variance" if panel == "A" else "Total samples $Mn + k$")
+    gaps.legend(loc="upper center", bbox_to_anchor=(0.5, -0.7), borderaxespad=0)
+
 
 def draw(table: pd.DataFrame) -> Figure:
-    figure, grid = panels(2, 2, height=5.2, sharex="col", height_ratios=[3.2, 1])
-    views = {
-        "A": ("Novel task difficulty", "Novel noise variance", table.novel_noise_variance),
-        "B": ("More data", "Total samples $Mn + k$", table.M * table.n + table.k),
-    }
-    for (risks, gaps), (panel, (title, x_label, x)) in zip(grid.T, views.items(), strict=True):
-        shown = table[table.panel == panel]
-        for (_, rows), style in zip(
-            shown.groupby("curve", sort=False), curve_styles(), strict=False
-        ):
-            places, colour = x[rows.index], style["color"]
-            risks.fill_between(places, rows.lower, rows.upper, color=colour, alpha=0.4, lw=0)
-            risks.plot(places, rows.upper, lw=1, **style)
-            risks.plot(places, rows.map_worst_case_lower, "--", color=colour)
-            gaps.plot(places, rows.upper / rows.lower, lw=1, label=label(rows), **style)
-        risks.set_title(f"{panel}  {title}, $r$ = {shown.task_distance.iloc[0]:.2f}")
-        risks.set(xscale="log", ylabel="Worst-case risk")
-        if shown.upper.notna().any():
-            risks.set_yscale("log")
-        gaps.set(xlabel=x_label, ylabel="Upper / lower", ylim=(0.98, None))
-        gaps.legend(loc="upper center", bbox_to_anchor=(0.5, -0.6), borderaxespad=0)
-    figure.supxlabel(
-        "Source tasks lie within $r$ of the novel task, which is free. Dashed: MAP's worst case."
-        "\nThe minimax risk lies in each band, and a linear estimator attains the solid line.",
-        fontsize="small",
-    )
+    # Panel A's curves lie eight decades apart, so each k gets axes of its own.
+    columns = table.groupby(["panel", table.k.where(table.panel == "A", 0)])
+    figure, grid = panels(2, len(columns), height=4.7, sharex="col", height_ratios=[3, 1])
+    styles = dict(zip(table.curve.unique(), curve_styles(), strict=False))
+    for (risks, gaps), (_, rows) in zip(grid.T, columns, strict=True):
+        draw_column(risks, gaps, rows, styles)
+        gaps.sharey(grid[1, 0])
+    grid[0, 0].set_ylabel("Worst-case risk")
+    grid[1, 0].set_ylabel("Upper / lower")
+    figure.supxlabel(NOTE, fontsize=8)
     return figure

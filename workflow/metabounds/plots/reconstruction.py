@@ -26,5 +26,5 @@ def draw(table: pd.DataFrame) -> Figure:
     note = (
         "The formula and its settings were found by fitting. They do not show what the authors ran."
     )
-    figure.supxlabel(note, fontsize="small")
+    figure.supxlabel(note, fontsize=8)
     return figure

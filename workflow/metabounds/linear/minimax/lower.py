@@ -92,14 +92,14 @@ def candidate_boxes(problem: Problem, shapes: Array) -> list[Reduced]:
     small, large = [], []
     for rank in range(1, shapes.shape[-1] + 1):
         box = inscribed(problem.reduce(shapes[..., :rank]))
-        (small if rank <= JOINT_AXES else large).append([box, refilled(problem, box)])
-    found = [box for pair in small for box in pair[: 2 if problem.free else 1]]
-    plain = [max(pair, key=rough_risk) for pair in large]
-    tunings = []
-    for box in [max(plain[:-1], key=rough_risk), plain[-1]] if len(plain) > 1 else plain:
-        first = tuned(box)
-        tunings += [first, tuned(refilled(problem, first))]
-    return found + sorted(tunings, key=rough_risk)[-1:]
+        if rank > JOINT_AXES:
+            large += [box, refilled(problem, box)]
+        else:
+            small += [box, refilled(problem, box)] if problem.free else [box]
+    if not large:
+        return small
+    starts = max(large, key=rough_risk), inscribed(problem.reduce_unturned(shapes))
+    return [*small, max(map(tuned, starts), key=rough_risk)]
 
 
 def boundary(box: Reduced, joint: Array) -> Array:

@@ -68,7 +68,24 @@ class Problem:
         return self.radii[:, None, None] * maps
 
     def reduce(self, shapes: Array) -> Reduced:
-        """Put ball i at radii[i] shapes[i] z, and give a free theta a flat prior."""
+        """Put ball i at radii[i] shapes[i] z, and turn z so that its axes are seen separately."""
+        base, targets, root = self._information(shapes)
+        _, strengths, axes = np.linalg.svd(root)
+        return Reduced(base, strengths, targets @ axes.T, shapes @ axes.T)
+
+    def reduce_unturned(self, shapes: Array) -> Reduced:
+        """Keep the axes of z, and grant the estimator enough information to separate them.
+
+        Where strengths nearly tie, a slight coupling would turn a box far, and waste room.
+        """
+        base, targets, root = self._information(shapes)
+        lengths = np.linalg.norm(root, axis=0) + np.finfo(float).tiny
+        cosines = (root / lengths).T @ (root / lengths)
+        # diag(strengths^2) - root'root is diagonally dominant in units of `lengths`.
+        return Reduced(base, lengths * np.sqrt(np.abs(cosines).sum(axis=0)), targets, shapes)
+
+    def _information(self, shapes: Array) -> tuple[float, Array, Array]:
+        """The base risk, the targets, and a root of the information on z. A free theta is flat."""
         moves = self.radii[:, None, None] * shapes
         theta, moves[0] = moves[0].copy(), 0
         signal = (self.roots @ (moves + theta)).reshape(len(self.rows), -1)
@@ -79,8 +96,7 @@ class Problem:
             explained = basis.T @ signal
             base, targets = float(np.sum(spread**2)), spread @ explained
             signal = signal - basis @ explained
-        _, strengths, axes = np.linalg.svd(np.linalg.qr(signal, mode="r"))
-        return Reduced(base, strengths, targets @ axes.T, shapes @ axes.T)
+        return base, targets, np.linalg.qr(signal, mode="r")
 
     @cached_property
     def _pooled_fit(self) -> tuple[Array, Array]:
