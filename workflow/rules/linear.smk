@@ -68,6 +68,7 @@ rule monte_carlo_risk:
         "results/logs/monte_carlo_risk/{curve}.log",
     benchmark:
         "results/benchmarks/monte_carlo_risk/{curve}.tsv"
+    priority: 1  # the longest jobs go first, so that short ones fill the wait for the last
     conda:
         ENVIRONMENT
     threads: 1

@@ -28,20 +28,25 @@ rule sample_training_tasks:
         "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule sample_test_tasks:
-    """Draw the novel tasks of a block of runs, for every noise level."""
-    output:
-        tasks="results/maml/{experiment}/test_tasks/k{k}/runs{block}.npz",
-    log:
-        "results/logs/sample_test_tasks/{experiment}/k{k}_runs{block}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        launch=LAUNCH,
-        job=maml.test_tasks,
-    shell:
-        "{params.launch:q} {params.job:q} {log:q}"
+# One job writes the files of all blocks, so each experiment needs a rule that lists them.
+for experiment in settings.experiments:
+
+    rule:
+        """Draw the novel tasks of every run, for every noise level."""
+        name:
+            f"sample_test_tasks_{experiment}".removesuffix("_paper")
+        output:
+            tasks=maml.block_files(experiment, "test_tasks/k{k}"),
+        log:
+            f"results/logs/sample_test_tasks/{experiment}/k{{k}}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            launch=LAUNCH,
+            job=maml.test_tasks(experiment),
+        shell:
+            "{params.launch:q} {params.job:q} {log:q}"
 
 
 rule meta_train:
@@ -59,7 +64,7 @@ rule meta_train:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=per_attempt(800),
+        mem_mb=maml.training_memory,
         runtime=maml.training_time_limit,
         gpu=maml.gpus,
     params:
@@ -70,22 +75,22 @@ rule meta_train:
 
 
 rule evaluate:
-    """Score every run at one setting."""
+    """Score every run at one noise level."""
     input:
-        models=maml.model_files,
-        tests=maml.test_files,
+        models=maml.all_model_files,
+        tests=maml.all_test_files,
     output:
-        scores="results/maml/{experiment}/scores/n{n}_k{k}_sd{noise_sd}.json",
+        scores="results/maml/{experiment}/scores/sd{noise_sd}.json",
     log:
-        "results/logs/evaluate/{experiment}/n{n}_k{k}_sd{noise_sd}.log",
+        "results/logs/evaluate/{experiment}/sd{noise_sd}.log",
     benchmark:
-        "results/benchmarks/evaluate/{experiment}/n{n}_k{k}_sd{noise_sd}.tsv"
+        "results/benchmarks/evaluate/{experiment}/sd{noise_sd}.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=per_attempt(800),
-        runtime=per_attempt(5),
+        mem_mb=maml.evaluation_memory,
+        runtime=maml.evaluation_time_limit,
     params:
         launch=LAUNCH,
         job=maml.evaluation,

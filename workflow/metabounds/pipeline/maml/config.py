@@ -5,6 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from metabounds.maml import network as networks
+from metabounds.maml.cost import CUDA_MB, FLOAT_MB, memory_mb
+from metabounds.maml.engine import InnerLoop
 from metabounds.pipeline.fields import Count, Grid, Interval, Named, Number, Section, Whole, within
 
 Points = Annotated[Count, Field(le=20_000)]
@@ -16,6 +19,7 @@ Overlay = dict[str, Any]
 HOW_IT_RUNS = {"engine", "device", "runs_per_job"}  # these change results by rounding alone
 MOST_POINTS = 10_000_000
 MOST_ACTIVATIONS = 100_000_000
+MOST_MB = 32_000  # of one training job
 
 
 class Network(Section):
@@ -109,6 +113,12 @@ class Maml(Section):
         within("hidden_layers x width x inner.steps x points", units * stored, MOST_ACTIVATIONS)
         steps = self.training.epochs * self.source_tasks / self.training.batch
         within("training.epochs x source_tasks / training.batch", steps, 10_000_000)
+        if (needed := self.training_mb(block, n)) > MOST_MB:
+            raise ValueError(
+                f"one training job would need about {needed / 1000:,.0f} GB of memory, and the "
+                f"limit is {MOST_MB // 1000} GB. Lower runs_per_job, the network's size or "
+                "training.batch"
+            )
         settings = len(self.source_points) * len(self.novel_points) * len(self.noise_sds)
         within("source_points x novel_points x noise_sds", settings, 2000)
         return self
@@ -123,6 +133,25 @@ class Maml(Section):
                 "learn2learn also needs a C compiler, as it ships no wheel"
             )
         return self
+
+    @property
+    def learner(self) -> tuple[networks.Network, InnerLoop]:
+        return (
+            networks.Network(self.network.hidden_layers, self.network.width),
+            InnerLoop(self.inner.steps, self.inner.learning_rate, self.inner.first_order),
+        )
+
+    @property
+    def training_steps(self) -> int:
+        return self.training.epochs * -(-self.source_tasks // self.training.batch)
+
+    def training_mb(self, runs: int, n: int) -> float:
+        """The memory to ask for, to train `runs` in one job."""
+        query, batch = self.training.query_points or n, self.training.batch
+        working = memory_mb(self.training_engine, *self.learner, runs, batch, max(n, query))
+        # Each run has a pool of points, with their batch and its order, and a loss for each step.
+        data = runs * (10 * self.source_tasks * (n + query) + 3 * self.training_steps)
+        return working + FLOAT_MB * data + CUDA_MB * (self.device == "cuda")
 
     @property
     def training_engine(self) -> str:

@@ -1,15 +1,16 @@
 """The files of each MAML experiment, and its jobs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
 from metabounds.families.episodes import Sampler
 from metabounds.families.sinusoids import Sinusoids
-from metabounds.maml.cost import flops_per_task
+from metabounds.maml.cost import FLOAT_MB, flops_per_task, memory_mb
 from metabounds.maml.engine import InnerLoop, engine_module
-from metabounds.maml.network import Network
+from metabounds.maml.native.layout import PANEL
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.jobs import Wildcards, describe, job
 from metabounds.pipeline.maml.config import Maml
@@ -23,8 +24,8 @@ from metabounds.pipeline.maml.settings import (
     TrainingTasks,
 )
 
-# Rounded down from docs/performance.md, for a laptop's core at n = 200.
-TYPICAL_FLOPS_PER_SECOND = {"native": 1e11, "torch": 2e10, "learn2learn": 4e9}
+# Rounded down from docs/performance.md, for a laptop's core.
+TYPICAL_FLOPS_PER_SECOND = {"native": 1.3e11, "torch": 2e10, "learn2learn": 4e9}
 
 
 def blocks(maml: Maml) -> list[str]:
@@ -39,12 +40,15 @@ def runs(block: str) -> list[int]:
 
 
 def adaptation(maml: Maml, engine: str) -> Adaptation:
-    network, inner = maml.network, maml.inner
-    return Adaptation(
-        engine,
-        Network(network.hidden_layers, network.width),
-        InnerLoop(inner.steps, inner.learning_rate, inner.first_order),
-    )
+    return Adaptation(engine, *maml.learner)
+
+
+def minutes(maml: Maml, engine: str, inner: InnerLoop, support: int, query: int) -> float:
+    """A rough forecast for one task on one CPU core."""
+    network, _ = maml.learner
+    if engine == "native" and network.width <= PANEL:  # long tasks go by their kinks
+        support, query = (min(points, 100 + points // 10) for points in (support, query))
+    return flops_per_task(network, inner, support, query) / TYPICAL_FLOPS_PER_SECOND[engine] / 60
 
 
 def source_family(maml: Maml) -> Sinusoids:
@@ -67,26 +71,40 @@ class MamlBranch:
         self.config, self.seed, self.experiments = config, config.seed, config.experiments
 
     def model_files(self, wildcards: Wildcards) -> list[str]:
-        return self._block_files(wildcards, f"models/n{wildcards.n}")
+        return self.block_files(wildcards.experiment, f"models/n{wildcards.n}")
 
     def test_files(self, wildcards: Wildcards) -> list[str]:
-        return self._block_files(wildcards, f"test_tasks/k{wildcards.k}")
+        return self.block_files(wildcards.experiment, f"test_tasks/k{wildcards.k}")
+
+    def all_model_files(self, wildcards: Wildcards) -> list[str]:
+        name, ns = wildcards.experiment, self.experiments[wildcards.experiment].source_points
+        return [file for n in ns for file in self.block_files(name, f"models/n{n}")]
+
+    def all_test_files(self, wildcards: Wildcards) -> list[str]:
+        name, ks = wildcards.experiment, self.experiments[wildcards.experiment].novel_points
+        return [file for k in ks for file in self.block_files(name, f"test_tasks/k{k}")]
+
+    def block_files(self, experiment: str, folder: str) -> list[str]:
+        names = blocks(self.experiments[experiment])
+        return [f"results/maml/{experiment}/{folder}/runs{name}.npz" for name in names]
 
     def score_files(self, wildcards: Wildcards) -> list[str]:
-        maml = self.experiments[wildcards.experiment]
-        grid = product(maml.source_points, maml.novel_points, maml.noise_sds)
-        folder = f"results/maml/{wildcards.experiment}/scores"
-        return [f"{folder}/n{n}_k{k}_sd{sd!r}.json" for n, k, sd in grid]
+        name, levels = wildcards.experiment, self.experiments[wildcards.experiment].noise_sds
+        return [f"results/maml/{name}/scores/sd{noise_sd!r}.json" for noise_sd in levels]
 
     def training_tasks(self, wildcards: Wildcards) -> str:
         sampler = self._source_sampler(wildcards)
         return describe(TrainingTasks(self.seed, sampler, runs(wildcards.block)))
 
-    def test_tasks(self, wildcards: Wildcards) -> str:
-        maml = self.experiments[wildcards.experiment]
-        counts = maml.test.tasks, int(wildcards.k), maml.test.query_points
-        sampler = Sampler(self.seed, novel_family(maml), *counts)
-        return describe(TestTasks(self.seed, sampler, runs(wildcards.block)))
+    def test_tasks(self, experiment: str) -> Callable[[Wildcards], str]:
+        maml = self.experiments[experiment]
+
+        def at_k(wildcards: Wildcards) -> str:
+            counts = maml.test.tasks, int(wildcards.k), maml.test.query_points
+            sampler = Sampler(self.seed, novel_family(maml), *counts)
+            return describe(TestTasks(sampler, list(map(runs, blocks(maml)))))
+
+        return at_k
 
     def training(self, wildcards: Wildcards) -> str:
         maml = self.experiments[wildcards.experiment]
@@ -98,7 +116,7 @@ class MamlBranch:
             device=maml.device,
             initialisation=maml.network.initialisation,
             objective=maml.training.objective,
-            steps=maml.training.epochs * -(-maml.source_tasks // maml.training.batch),
+            steps=maml.training_steps,
             batch=maml.training.batch,
             learning_rate=maml.training.learning_rate,
             fresh=maml.training.fresh,
@@ -109,7 +127,9 @@ class MamlBranch:
         maml = self.experiments[wildcards.experiment]
         settings = Evaluation(
             adaptation=adaptation(maml, maml.evaluation_engine),
-            sizes=sizes(maml, wildcards),
+            source_tasks=maml.source_tasks,
+            source_points=list(maml.source_points),
+            novel_points=list(maml.novel_points),
             noise_sd=float(wildcards.noise_sd),
             inner_steps=sorted({maml.inner.steps, *maml.test.extra_steps}),
         )
@@ -143,32 +163,53 @@ class MamlBranch:
     def training_minutes(self, wildcards: Wildcards) -> float:
         """A rough forecast for one job on one CPU core."""
         maml, n = self.experiments[wildcards.experiment], int(wildcards.n)
-        trained = adaptation(maml, maml.training_engine)
-        flops = flops_per_task(trained.network, trained.inner, n, maml.training.query_points or n)
+        each = minutes(
+            maml, maml.training_engine, maml.learner[1], n, maml.training.query_points or n
+        )
         tasks = len(runs(wildcards.block)) * maml.training.epochs * maml.source_tasks
-        return flops * tasks / TYPICAL_FLOPS_PER_SECOND[trained.engine] / 60
+        return each * tasks
 
     def training_time_limit(self, wildcards: Wildcards, attempt: int) -> int:
         return attempt * round(5 + 3 * self.training_minutes(wildcards))
+
+    def training_memory(self, wildcards: Wildcards, attempt: int) -> int:
+        maml = self.experiments[wildcards.experiment]
+        return attempt * round(maml.training_mb(len(runs(wildcards.block)), int(wildcards.n)))
+
+    def evaluation_time_limit(self, wildcards: Wildcards, attempt: int) -> int:
+        maml = self.experiments[wildcards.experiment]
+        steps = sum({maml.inner.steps, *maml.test.extra_steps})
+        inner, query = InnerLoop(steps, 0, first_order=True), maml.test.query_points
+        grid = product(maml.source_points, maml.novel_points)
+        each = sum(minutes(maml, maml.evaluation_engine, inner, k, query) for _, k in grid)
+        return attempt * round(5 + 3 * each * maml.runs * maml.test.tasks)
+
+    def evaluation_memory(self, wildcards: Wildcards, attempt: int) -> int:
+        """A block's files are read whole, but its runs adapt in turn, and keep no step's tape."""
+        maml = self.experiments[wildcards.experiment]
+        (network, inner), block = maml.learner, min(maml.runs, maml.runs_per_job)
+        points = max(maml.novel_points) + maml.test.query_points
+        sizes = 1, maml.test.tasks, points
+        working = memory_mb(maml.evaluation_engine, network, replace(inner, steps=0), *sizes)
+        stored = block * (
+            22 * network.size + 2 * maml.training_steps + 10 * maml.test.tasks * points
+        )
+        return attempt * round(working + FLOAT_MB * stored)
 
     def notice(self, workflow: Any) -> str | None:
         """Say how long the grid takes, if much of it is due."""
         due = [job for job in workflow.dag.needrun_jobs() if job.rule.name.endswith("meta_train")]
         grid = [job.wildcards for job in due if job.wildcards.experiment == "paper"]
         # Evaluation and start-up add about a third to the training.
-        minutes = 4 / 3 * sum(map(self.training_minutes, grid))
+        total = 4 / 3 * sum(map(self.training_minutes, grid))
         cores = workflow.resource_settings.cores or 1
-        if minutes < 1:
+        if total < 1:
             return None
         return (
             f"The MAML grid is due: {len(grid)} training jobs, roughly "
-            f"{max(minutes / cores, 1):.0f} minutes on {cores} laptop cores. For a first look "
+            f"{max(total / cores, 1):.0f} minutes on {cores} laptop cores. For a first look "
             "within two minutes, press Ctrl-C and run `snakemake preview`. Finished jobs are kept."
         )
-
-    def _block_files(self, wildcards: Wildcards, folder: str) -> list[str]:
-        names = blocks(self.experiments[wildcards.experiment])
-        return [f"results/maml/{wildcards.experiment}/{folder}/runs{name}.npz" for name in names]
 
     def _source_sampler(self, wildcards: Wildcards) -> Sampler:
         maml, n = self.experiments[wildcards.experiment], int(wildcards.n)

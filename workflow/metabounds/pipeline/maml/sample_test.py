@@ -1,4 +1,4 @@
-"""Draw the novel tasks of a block of runs."""
+"""Draw the novel tasks of every block of runs."""
 
 from pathlib import Path
 
@@ -6,6 +6,6 @@ from metabounds.pipeline.maml.blocks import write_block
 from metabounds.pipeline.maml.settings import TestTasks
 
 
-def run(settings: TestTasks, *, tasks: Path) -> None:
-    drawn = [settings.sampler.draw_novel_tasks(run)._asdict() for run in settings.runs]
-    write_block(tasks, settings.runs, drawn)
+def run(settings: TestTasks, *, tasks: list[Path]) -> None:
+    for runs, file in zip(settings.blocks, tasks, strict=True):
+        write_block(file, runs, [settings.sampler.draw_novel_tasks(run)._asdict() for run in runs])

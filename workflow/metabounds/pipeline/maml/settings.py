@@ -31,8 +31,10 @@ class TrainingTasks(Block):
 
 
 @dataclass(frozen=True)
-class TestTasks(Block):
+class TestTasks(Settings):
     step = "maml.sample_test"
+    sampler: Sampler
+    blocks: list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class Training(Block):
 class Evaluation(Settings):
     step = "maml.evaluate"
     adaptation: Adaptation
-    sizes: dict[str, int]
+    source_tasks: int
+    source_points: list[int]
+    novel_points: list[int]
     noise_sd: float
     inner_steps: list[int]
 
