@@ -20,7 +20,7 @@ latency-wait: 60
 cores: 1  # for each Slurm job: the plugin runs a group's members one after another
 local-cores: 2
 groups: {evaluate: scores, exact_risk: risks, monte_carlo_risk: risks}
-group-components: {scores: 12, risks: 10}
+group-components: {scores: 6, risks: 10}
 
 rerun-incomplete: true
 scheduler: greedy

@@ -106,5 +106,9 @@ class Project:
         assert old in text
         path.write_text(text.replace(old, new))
 
+    def append(self, module, line):
+        path = self.folder / "workflow" / "metabounds" / module
+        path.write_text(f"{path.read_text()}{line}\n")
+
     def read(self, *names):
         return [(self.folder / name).read_bytes() for name in names]

@@ -145,4 +145,5 @@ def test_each_disturbed_build_ends_in_the_table_of_a_clean_one(built, project, t
         assert project.read(branch.table) == expected, (number, events)
         assert project.due(*branch.arguments) == [], (number, events)
         tally.update(events)
+        print(number + 1, *events, flush=True)
     print(f"{ROUNDS} rounds: {dict(tally)}")

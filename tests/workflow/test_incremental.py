@@ -19,20 +19,24 @@ def test_a_second_run_a_touch_and_a_comment_rerun_nothing(project):
 
 
 @pytest.mark.parametrize(
-    ("module", "old", "new", "rules"),
+    ("module", "rules"),
     [
-        ("plots/theme.py", "7.2", "7.0", {"figure3", "figure4"}),
-        ("plots/figure3.py", "More data", "Data", {"figure3"}),
-        ("linear/compression.py", "np.zeros", "1 * np.zeros", LINEAR_RULES),
-        ("maml/native/tiles.py", "GROUP = 4", "GROUP = 2", {"meta_train", "evaluate", *SUMMARIES}),
-        ("pipeline/runner.py", "Could not make", "Failed to make", set()),
-        ("tasks/__init__.pyi", "import fit as fit", "import fit as fit, whiten as whiten", set()),
-        ("maml/torch_engine.py", "range(3)", "range(4)", set()),
+        ("plots/theme.py", {"figure3", "figure4"}),
+        ("plots/figure3.py", {"figure3"}),
+        ("linear/compression.py", LINEAR_RULES),
+        ("maml/native/tiles.py", {"meta_train", "evaluate", *SUMMARIES}),
     ],
 )
-def test_an_edit_reruns_what_imports_it(project, module, old, new, rules):
-    project.edit(module, old, new)
+def test_an_edit_reruns_what_imports_it(project, module, rules):
+    project.append(module, "EDITED = True")
     assert set(project.due()) == rules
+
+
+def test_a_new_export_another_engine_and_the_runners_messages_rerun_nothing(project):
+    project.append("tasks/__init__.pyi", "from .simulation import one_more as one_more")
+    project.append("maml/torch_engine.py", "EDITED = True")
+    project.edit("pipeline/runner.py", "Could not make", "Failed to make")
+    assert project.due() == []
 
 
 def test_one_more_noise_level_retrains_nothing(project):

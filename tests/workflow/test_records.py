@@ -37,7 +37,7 @@ def test_final_results_are_judged_without_their_intermediates(project):
         shutil.rmtree(project / "results" / folder)
     assert project.due() == []
     assert "meta_train" in project.due(*FIGURES, "--config", "maml={training: {epochs: 11}}")
-    project.edit("linear/compression.py", "import numpy", "import os\nimport numpy")
+    project.append("linear/compression.py", "EDITED = True")
     assert "exact_risk" in project.due()
 
 
@@ -83,13 +83,13 @@ def test_the_ci_cache_spares_a_fresh_clone_all_but_what_changed(built, fresh, tm
     for action, project in ("pack", built), ("unpack", fresh):
         cache = [ROOT / ".ci" / "cache", action, tmp_path / "cache.tar"]
         subprocess.run(cache, cwd=project.folder, check=True)
-    fresh.edit("plots/figure4.py", "Excess risk", "Excess")
+    fresh.append("plots/figure4.py", "EDITED = True")
     assert fresh.due() == ["figure4"]
 
 
 def test_a_report_holds_what_is_built_and_current(project):
     forget(project)
-    project.edit("plots/figure4.py", "Excess risk", "Excess")
+    project.append("plots/figure4.py", "EDITED = True")
     output = project.run("--report", "report.html")
     left_out = next(line for line in output.splitlines() if line.startswith("Left out"))
     assert all(name in left_out for name in ["figure1.png", "figure4.png", "claims.csv"])

@@ -12,7 +12,7 @@ from metabounds.files import replacing
 FORMAT_VERSION = 1
 LIBRARIES = (
     *("numpy", "scipy", "pandas", "statsmodels", "openpyxl", "matplotlib", "seaborn"),
-    *("numba", "torch", "learn2learn", "jax", "formulaic", "sklearn"),
+    *("numba", "llvmlite", "torch", "learn2learn", "jax", "formulaic", "sklearn"),
 )
 
 Record = dict[str, Any]
