@@ -147,4 +147,5 @@ rule theory:
     input:
         "results/tables/claims.tex",
         "results/tables/theorem6.csv",
-        expand("figures/{name}.pdf", name=["bounds", "information", "relatedness"]),
+        "results/tables/minimax_tightness.csv",
+        expand("figures/{name}.pdf", name=["bounds", "information", "relatedness", "minimax"]),

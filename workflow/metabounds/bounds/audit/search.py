@@ -90,7 +90,8 @@ def height(case: Case | None) -> float:
     """Tight cases tie. A climber then roams where the bound is tight, and not towards one limit."""
     if case is None:
         return -1.0
-    return case.ratio if case.violated else min(case.ratio, TIGHT)
+    # Rounded, so that a path does not turn on last digits, which differ between processors.
+    return float(f"{case.ratio:.6g}") if case.violated else round(min(case.ratio, TIGHT), 6)
 
 
 def explore(
