@@ -23,6 +23,7 @@ LEAST_ROWS_FOR_NOTES = 3
 class Layout:
     """`headings` and `note` may hold mathematics between dollar signs, and so may the cells of the
     `mathematics` columns. `keys` counts the columns that a table repeats if it must be split.
+    `respelled` maps regular expressions to their replacements in the cells.
     With `users_columns`, a column that has no heading here is shown under its own name.
     """
 
@@ -30,6 +31,7 @@ class Layout:
     shown: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     mathematics: tuple[str, ...] = ()
+    respelled: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
     keys: int = 1
     users_columns: bool = False
@@ -76,6 +78,7 @@ def cells(values: pd.Series, errors: pd.Series | None, mathematics: bool) -> lis
 
 
 def select(table: pd.DataFrame, layout: Layout) -> Contents:
+    table = table.replace(dict(layout.respelled), regex=True)
     errors = {
         value: error
         for value, error in error_columns(list(table)).items()

@@ -18,6 +18,7 @@ LINE_POINTS, GAP_POINTS = 345, 8  # the line of a 10-point article, and the spac
 # Points in an em at each size, with 7% to spare for the larger type of an 11- or 12-point article.
 SIZES = {r"\small": 9.25 * 1.07, r"\footnotesize": 8.5 * 1.07, r"\scriptsize": 7.97 * 1.07}
 LONGEST_WORD_EMS = 8.0  # a longer one may break anywhere
+SHORT_EMS = 5.8  # a cell such as "Corollary 2" stays on one line
 READABLE_EMS = 9.0  # the least width for prose
 
 
@@ -69,7 +70,8 @@ def typeset(cell: Cell) -> Set:
     # Pieces with no space between them, such as a formula and its comma, cannot part.
     touching = (a.least + b.least for a, b in pairwise(pieces) if " " not in (a.source, b.source))
     whole = joined(pieces)
-    return whole._replace(least=max([whole.least, *touching]))
+    short = whole.natural <= SHORT_EMS
+    return whole._replace(least=whole.natural if short else max([whole.least, *touching]))
 
 
 class SetColumn(NamedTuple):
@@ -81,9 +83,11 @@ class SetColumn(NamedTuple):
     natural: float
 
 
-def set_column(column: Column) -> SetColumn:
+def set_column(column: Column, heading_lines: int) -> SetColumn:
     heading, *cells = map(typeset, [column.heading, *column.cells])
-    natural = max([heading.least, heading.natural / 2 + 1, *(cell.natural for cell in cells)])
+    natural = max(
+        [heading.least, heading.natural / heading_lines + 1, *(cell.natural for cell in cells)]
+    )
     natural = min(natural, max([heading.natural, *(cell.natural for cell in cells)]))
     least = max(min(natural / 3, READABLE_EMS), *(piece.least for piece in [heading, *cells]))
     sources = [piece.source for piece in [heading, *cells]]
@@ -135,15 +139,24 @@ def longtable(columns: list[SetColumn], size: str) -> Iterator[str]:
     yield r"\end{longtable}"
 
 
+def roomiest(given: list[Column]) -> tuple[list[SetColumn], str]:
+    """First let the headings wrap, then the cells, and only then take the smallest type."""
+    small, smaller, smallest = SIZES
+    for heading_lines in 1, 2:
+        columns = [set_column(column, heading_lines) for column in given]
+        if spare_ems(columns, small) >= sum(column.natural - column.least for column in columns):
+            return columns, small
+    only_smallest = spare_ems(columns, smaller) < 0 <= spare_ems(columns, smallest)
+    return columns, smallest if only_smallest else smaller
+
+
 def to_latex(table: Contents) -> str:
-    columns = list(map(set_column, table.columns))
-    unwrapped = sum(column.natural - column.least for column in columns)
-    small, smaller, _ = SIZES
-    size = small if spare_ems(columns, small) >= unwrapped else None
-    size = size or next((s for s in list(SIZES)[1:] if spare_ems(columns, s) >= 0), smaller)
+    columns, size = roomiest(table.columns)
     body = [line for part in split(columns, table.keys, size) for line in longtable(part, size)]
     if table.note:
-        body.append(rf"\noindent\raggedright {typeset(table.note).source}\par")
+        body.append(
+            rf"\vspace{{-\medskipamount}}\raggedright {typeset(table.note).source}\par\bigskip"
+        )
     lines = [
         r"% Needs \usepackage{amssymb,array,booktabs,longtable}",
         rf"\begingroup{size}\setlength{{\tabcolsep}}{{{GAP_POINTS / 2:g}pt}}",

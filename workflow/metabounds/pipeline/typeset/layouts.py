@@ -19,6 +19,9 @@ WORDS = {
     **{f"theorem{number}": f"Theorem {number}" for number in (1, 5, 6)},
     **{f"corollary{number}": f"Corollary {number}" for number in (2, 3)},
 }
+SPACED = {"_": " "}
+CURVES = {r"M(\d+)_n(\d+)_k(\d+)": r"\1, \2, \3", "vary_(.)": r"\1 grows"}
+CURVE = {"curve": "Curve ($M$, $n$, $k$)"}
 MAML = Layout(keys=4, note="The excess risk leaves out the noise of the query points.")
 
 LAYOUTS = {  # the first pattern that matches holds
@@ -39,6 +42,7 @@ LAYOUTS = {  # the first pattern that matches holds
             *("statement", "finding", "verdict", "informative_cases", "tightest_ratio"),
             *("iclr_statement", "iclr_finding"),
         ),
+        respelled={">=": "≥", "no violation found": "no violation"},
         note="The search is of arXiv v1, and counts the cases in which a bound says something. A "
         "ratio above 1 violates an inequality; a rate is violated if its ratio diverges. The "
         "findings are a reading of the proofs.",
@@ -52,10 +56,14 @@ LAYOUTS = {  # the first pattern that matches holds
     "figure4": MAML,
     "preview/figure4": MAML,
     "maml_baselines": replace(MAML, keys=6),
-    "maml_sensitivity": replace(MAML, hidden=("risk", "published_floor", "retrained"), keys=5),
+    "maml_sensitivity": replace(
+        MAML, hidden=("risk", "published_floor", "retrained"), respelled=SPACED, keys=5
+    ),
     "finn2017": Layout({"mse": "Our MSE", "published": "Published MSE"}),
-    "published": Layout(keys=3),
+    "published": Layout(CURVE, respelled=CURVES, keys=3),
     "reconstruction": Layout(
+        CURVE,
+        respelled=CURVES,
         shown=(
             *("figure", "curve", "x", "published", "reconstructed"),
             *("least_draw", "largest_draw", "true_map_risk"),
@@ -85,6 +93,7 @@ LAYOUTS = {  # the first pattern that matches holds
             *("environment", "sampling", "members", "M", "n", "k", "bayes_error"),
             *("theorem1", "corollary2", "corollary3", "source_information_bits", "lemma11_bits"),
         ),
+        respelled={"_observed": " observed"},
         keys=5,
     ),
     "relatedness": Layout(
