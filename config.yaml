@@ -3,6 +3,11 @@
 
 seed: 0  # ours: the root of every random stream
 
+figures:  # ours: each figure is a PDF and a PNG, and an SVG if you ask for figures/NAME.svg
+  width_inches: 7.2
+  font: DejaVu Sans  # any installed font; DejaVu Serif and STIXGeneral (like Times) always are
+  font_size_points: null  # 8.5, or less in a narrower figure
+
 # Figures 1 and 3: polynomial regression on [-1, 1].
 linear:
   tau: [0, 1, 2, 0, 0, 3, 1]  # paper: mean coefficients of 1, x, ..., x^6
@@ -138,6 +143,43 @@ theory:  # ours: the audit of the paper's statements, and the figures on its bou
 minimax:  # ours: the minimax risk on Figure 3's designs
   points_per_curve: 8
   tightness_draws: 5
+
+# figures/gap.pdf: the shipped learners beside the least risk that any could reach.
+gap:  # ours, on the tasks of Figure 4
+  family: {name: sinusoids, amplitude: [1, 4]}
+  novel: {name: sinusoids, amplitude: [3, 5]}
+  learners:
+    - {name: maml, label: MAML}
+    - {name: maml, label: First-order MAML, first_order: true}
+    - {name: pretraining, label: Pre-training}
+    - {name: reptile, label: Reptile}
+    - {name: anil, label: ANIL}
+    - {name: meta_sgd, label: Meta-SGD}
+    - {name: learnt_prior, label: Learnt prior}
+    - {name: no_transfer, label: No transfer}
+    - {name: map, label: MAP}
+    - {name: bayes, label: Bayes rule}
+  M: 50
+  n: 40  # the grid's 20 support and 20 query points
+  k: [5, 10, 100, 1000]
+  noise_sd: [0.1, 1.5]
+  runs: 10
+
+gap_nonlinear:  # ours: laid over `gap` for the figure's second row
+  family: {name: varying_sinusoids}
+  novel: {name: varying_sinusoids}
+
+# Your own comparisons: each entry gives figures/comparisons/NAME.pdf. See docs/comparisons.md.
+# An entry runs the code that it names.
+comparisons:  # ours
+  polynomials:  # what finite source data costs the paper's estimator
+    family: polynomials
+    learners: [bayes, map, learnt_prior, no_transfer]
+    M: [2, 5, 20, 50]
+    n: [5, 20]
+    k: 5
+    noise_sd: 0.3
+    source_noise_sd: 0.3
 
 # Your own tables: each entry gives figures/datasets/NAME.pdf. See docs/own-data.md.
 datasets:  # ours

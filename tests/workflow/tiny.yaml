@@ -38,4 +38,13 @@ theory:
     partly_observed: {n: [1, 4]}
     regression: {n: [1, 4], draws: 100}
 minimax: {points_per_curve: 1, tightness_draws: 1}
+gap:
+  learners: [{name: maml, epochs: 2, hidden_layers: 2}, bayes]
+  M: 4
+  k: 2
+  noise_sd: 5
+  runs: 1
+  novel_tasks: 3
+gap_nonlinear: {learners: [no_transfer]}
+comparisons: {polynomials: {learners: [map], M: [2, 3], n: 5, k: 1, runs: 1, novel_tasks: 3}}
 calibration: {source_tasks: [5], shots: [2], studies: 2}

@@ -36,8 +36,8 @@ def import_file(file: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def find(kind: Kind, name: str) -> Any:
-    """Return the class behind `name`. This runs the file or module that it names."""
+def home(kind: Kind, name: str) -> tuple[ModuleType, str]:
+    """The module that `name` points to, and the class's name in it. This runs that module."""
     place, _, attribute = name.rpartition(":")
     if not place:
         known = shipped(kind)
@@ -50,7 +50,11 @@ def find(kind: Kind, name: str) -> Any:
         module = import_file(Path(place)) if place.endswith(".py") else import_module(place)
         if not hasattr(module, attribute):
             raise ValueError(f"{place} defines no {attribute}")
-        return getattr(module, attribute)
+        return module, attribute
+
+
+def find(kind: Kind, name: str) -> Any:
+    return getattr(*home(kind, name))
 
 
 def build(kind: Kind, name: str, options: Mapping[str, Any] | None = None) -> Any:

@@ -13,7 +13,7 @@ from metabounds.families.optimum.bracket import OptimalRisk
 def summarise(
     scores: Sequence[dict[str, Any]], optima: Sequence[tuple[Labels, OptimalRisk]]
 ) -> pd.DataFrame:
-    """One row for each learner and setting. A diverged run empties the mean instead of vanishing."""
+    """One row for each learner and setting. A run that diverged empties its mean."""
     runs, setting = pd.DataFrame(scores).astype({"excess_risk": float}), list(optima[0][0])
     keys = ["learner", "told", *setting]
     runs["mean"] = runs.groupby(keys).excess_risk.transform("mean", skipna=False)

@@ -1,7 +1,7 @@
 """The settings of a comparison, grouped so that one training serves every k and noise level."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Generic, TypeVar
 
@@ -49,6 +49,10 @@ class Trial(Generic[F]):
 
     training: Training[F]
     tests: list[Test[F]]
+
+    def with_families(self, build: Callable[[F], Any]) -> "Trial[Any]":
+        training = replace(self.training, source=build(self.training.source))
+        return Trial(training, [replace(test, novel=build(test.novel)) for test in self.tests])
 
 
 @dataclass(frozen=True)

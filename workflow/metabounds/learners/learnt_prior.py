@@ -1,4 +1,4 @@
-"""Empirical Bayes: a Gaussian prior on the coefficients of a basis, learnt from the source tasks."""
+"""Empirical Bayes: a Gaussian prior on a basis's coefficients, learnt from the source tasks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

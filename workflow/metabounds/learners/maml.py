@@ -10,7 +10,7 @@ from metabounds.maml.engine import InnerLoop
 class Maml(GradientLearner):
     """Train a network's weights so that a few gradient steps on a task give a low error.
 
-    Half of a source task's points are its support, and half its query. The defaults are the paper's.
+    A source task's points are halved into support and query. The defaults are the paper's.
 
     Parameters
     ----------

@@ -9,8 +9,10 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from metabounds.pipeline.comparisons.config import Comparison
 from metabounds.pipeline.datasets.config import Dataset
 from metabounds.pipeline.fields import Named, Section, Whole, merge
+from metabounds.pipeline.figures.config import Figures
 from metabounds.pipeline.fit_checks.config import Calibration
 from metabounds.pipeline.linear.config import Linear
 from metabounds.pipeline.maml.config import Benchmark, Maml, Overlay, Sensitivity
@@ -40,7 +42,14 @@ class Config(Section):
     retests: Retests
     benchmark: Benchmark
     theory: Theory
+    figures: Figures
     minimax: Minimax
+    gap: Comparison
+    """The first row of figures/gap.pdf. It takes the keys of an entry under `comparisons`."""
+    gap_nonlinear: Overlay
+    """Laid over `gap` for the second row."""
+    comparisons: Named[Comparison]
+    """Your own comparisons, each with a figure under figures/comparisons. Null removes one."""
     datasets: Named[Dataset]
     """Your own tables, each with a figure under figures/datasets. Null removes one."""
     calibration: Calibration
@@ -58,6 +67,13 @@ class Config(Section):
             key = f"sensitivity.variants.{name}"
             experiments[f"sensitivity-{name}"] = validate(Maml, merge(common, overlay), key)
         return experiments
+
+    @cached_property
+    def all_comparisons(self) -> dict[str, Comparison]:
+        """By the name of the folder under results/comparisons. No user's name has a dot."""
+        given = merge(self.gap.model_dump(), self.gap_nonlinear)
+        nonlinear = validate(Comparison, given, "gap_nonlinear")
+        return {**self.comparisons, "gap.sinusoids": self.gap, "gap.nonlinear": nonlinear}
 
 
 def validate(section: type[S], given: Any, *prefix: str) -> S:
@@ -83,5 +99,5 @@ def load_config(file: Path, changes: Mapping[str, Any]) -> Config:
     if not isinstance(defaults, Mapping):
         raise ConfigError(f"Bad config: {file.name} holds no settings. Restore it from git.")
     config = validate(Config, merge(defaults, changes))
-    _ = config.experiments  # checks the overlays now, before any job starts
+    _ = config.experiments, config.all_comparisons  # checks the overlays now, before any job starts
     return config

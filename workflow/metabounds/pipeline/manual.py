@@ -25,6 +25,8 @@ LONGEST_DEFAULT = 45
 
 
 def allowed(schema: dict[str, Any]) -> str:
+    if schema.get("title") == "name or section":
+        return schema["title"]
     if "anyOf" in schema:
         return " or ".join(map(allowed, schema["anyOf"]))
     if "enum" in schema:
@@ -33,6 +35,8 @@ def allowed(schema: dict[str, Any]) -> str:
         return f"[{'; '.join(map(allowed, schema['prefixItems']))}]"
     if "items" in schema:
         return f"list of {allowed(schema['items'])}"
+    if "$ref" in schema:
+        return "section"
     limits = ", ".join(
         f"{sign} {schema[name]:g}" for name, sign in LIMITS.items() if name in schema
     )
@@ -42,7 +46,11 @@ def allowed(schema: dict[str, Any]) -> str:
 def rows(section: dict[str, Any], values: Any, sections: Any, prefix: str) -> Iterator[str]:
     for name, schema in section["properties"].items():
         named: Any = next(iter(schema.get("patternProperties", {}).values()), {})
-        if reference := schema.get("$ref", named.get("$ref")):
+        if "description" not in schema or named:
+            reference = schema.get("$ref", named.get("$ref"))
+        else:
+            reference = None  # a section with a description of its own is listed elsewhere
+        if reference:
             inner = sections[reference.rpartition("/")[2]]
             below = f"{prefix}{name}.NAME." if named else f"{prefix}{name}."
             yield from rows(inner, {} if named else values.get(name, {}), sections, below)

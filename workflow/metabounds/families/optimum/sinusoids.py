@@ -27,6 +27,10 @@ def square_roots(designs: Array) -> Array:
     return np.linalg.qr(np.concatenate([designs, padding], axis=-2), mode="r")[..., :2, :]
 
 
+def sinusoid_loss(family: Sinusoids) -> Array:
+    return loss_root(basis, family.inputs, 16 + int(min(np.ptp(family.inputs), 1000)))
+
+
 def draw_weights(family: Sinusoids, count: int, rng: np.random.Generator) -> Array:
     amplitude, phase = family.draw_tasks(count, rng).T
     return (amplitude * directions(phase)).T
@@ -38,8 +42,7 @@ def bayes_risk(family: Sinusoids, k: int, noise_sd: float, rng: np.random.Genera
         return Estimate(0.0, 0.0)
     noise_sd = noise_sd or SMALLEST_NOISE_SD
     low, width = family.inputs[0], family.inputs[1] - family.inputs[0]
-    loss = loss_root(basis, family.inputs, 16 + int(min(width, 1000)))
-    tasks = draw_weights(family, 2000, rng)
+    loss, tasks = sinusoid_loss(family), draw_weights(family, 2000, rng)
     prior = square_roots((tasks - tasks.mean(axis=0)) / np.sqrt(len(tasks))).T
 
     def linear_risks(designs: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Learners beside the optimum: the entries under `comparisons`, and figures/gap.pdf."""
