@@ -1,6 +1,7 @@
 import json
 import sys
 
+import pandas as pd
 import pytest
 from tasks.examples import ROLES, simulated
 
@@ -84,3 +85,29 @@ def test_names_stay_text_in_a_plot(tmp_path):
     titles = [axes.get_title() for axes in figure.axes]
     assert titles[:3] == names[:3]
     assert titles[3] in ("東京", r"\u6771\u4eac")
+
+
+def test_a_formula_goes_through_the_commands(run):
+    table = simulated(12).assign(y=lambda t: 2**t.y, wet=lambda t: t.index % 2 == 0)
+    table.assign(day=table.index / 2).to_csv("data.csv", index=False, sep=";", decimal=",")
+    formula, kept = "log(y) ~ x1 + wet + (1 | task)", ("--output", "m.json", "--keep-tasks")
+    model = tasks.fit(
+        table.assign(day=table.index), formula=formula, calibrate=True, order="day", keep_tasks=True
+    )
+    run(
+        "fit",
+        "data.csv",
+        "--formula",
+        formula,
+        *kept,
+        "--calibrate",
+        "--order",
+        "day",
+        "--coefficients",
+        "c.csv",
+    )
+    assert list(pd.read_csv("c.csv").upper) == pytest.approx(list(model.task_coefficients().upper))
+    printed = json.loads(run("predict", "m.json", "--query", "data.csv", "--json"))
+    with pytest.warns(tasks.DataWarning, match="only up to k = 7"):
+        upper = tasks.predict(model, None, table).rows.upper[0]
+    assert (printed["kind"], printed["predictions"][0]["upper"]) == ("median", pytest.approx(upper))

@@ -38,3 +38,14 @@ def covariance(table, task_covariance, noise_variance):
     Z, tasks = design(table, "x1"), table.task.to_numpy()
     between = (tasks[:, None] == tasks) * (Z @ np.asarray(task_covariance) @ Z.T)
     return between + noise_variance * np.eye(len(table))
+
+
+def kriging(model, known, asked):
+    """The best linear unbiased prediction and its variance, from one dense system."""
+    both = pd.concat([known, asked])
+    V, X = covariance(both, model.task_covariance, model.noise_variance), design(both, "x1", "s")
+    n = len(known)
+    system = np.block([[V[:n, :n], X[:n]], [X[:n].T, np.zeros((3, 3))]])
+    targets = np.vstack([V[:n, n:], X[n:].T])
+    weights = np.linalg.solve(system, targets)
+    return known.y.to_numpy() @ weights[:n], np.diag(V[n:, n:] - targets.T @ weights)

@@ -1,8 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pytest
 from tasks.examples import ROLES, design, simulated
 
 from metabounds.tasks import DataWarning, backtest, fit, predict
+from metabounds.tasks.backtesting.ranking import rank
 
 
 def test_the_table_matches_a_loop_over_the_tasks():
@@ -69,3 +73,67 @@ def test_a_task_that_the_fit_cannot_do_without_is_reported():
 def test_bad_options_are_named(tasks, options, message):
     with pytest.raises(ValueError, match=message):
         backtest(simulated(tasks).assign(day="Monday"), **ROLES, **options)
+
+
+class OwnLine:
+    """Least squares on the shots alone. It spoils its data, which must not reach the others."""
+
+    def fit(self, xs, ys, rng):
+        assert (len(xs), xs[0].shape, ys[0].shape) == (4, (8, 1), (8,))
+        ys[0][:] = 0
+
+    def predict(self, support_x, support_y, query_x):
+        line = np.polyfit(support_x[:, 0], support_y, 1) if len(support_y) else [np.nan]
+        support_y[:] = 0
+        return np.polyval(line, query_x[:, 0])
+
+
+def test_formulas_and_learners_are_ranked_in_the_responses_units():
+    table = simulated(5).assign(y=lambda t: np.exp(t.y / 3), time=lambda t: t.index)
+    formulas = ["log(y) ~ x1 + (1 | task)", "y ~ 1 + (1 | task)"]
+    squares = np.zeros((5, 2))
+    for task, rows in table.groupby("task"):
+        for place, formula in enumerate(formulas):
+            found = predict(fit(table[table.task != task], formula=formula), rows[:4], rows[4:])
+            squares[task, place] = np.mean((found.rows.prediction - rows.y[4:]) ** 2)
+    options = {"shots": [0, 4], "order": "time", "learners": {"own": OwnLine()}}
+    result = backtest(table, formula=formulas, **options)
+    ranking = result.ranking.query("k == 4").set_index("model")
+    assert list(ranking.rmse[formulas]) == pytest.approx(np.sqrt(squares.mean(axis=0)))
+    assert ranking.rmse["own"] == pytest.approx(result.table.per_task_rmse[1])
+    assert (list(ranking["rank"]), ranking.rmse.is_monotonic_increasing) == ([1, 2, 3], True)
+    assert "own is not ranked at k = 0: a prediction was not a finite number." in result.findings
+
+
+def test_the_standard_error_of_a_gap_is_paired():
+    rng, ranks = np.random.default_rng(0), []
+    for _ in range(60):
+        shared = rng.chisquare(3, 200)
+        squares = {"a": shared, "b": shared * rng.uniform(1, 1.5, 200)}
+        ranks.append(rank({n: pd.DataFrame({"model": s, "shots": 1}) for n, s in squares.items()}))
+    worse = pd.concat(ranks).query("model == 'b'")
+    assert worse.gap_standard_error.mean() == pytest.approx(worse.gap.std(), rel=0.2)
+    assert worse.gap_standard_error.mean() < worse.rmse_standard_error.mean() / 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"formula": ["y ~ (1 | task)", "x1 ~ (1 | task)"]}, "only on one response"),
+        ({"formula": ["y ~ (1 | task)"] * 2}, "named twice"),
+        ({"learners": {"a": OwnLine}}, "'a' is a class"),
+        ({"learners": {"a": OwnLine()}}, "'a' failed in fit at the fold without task '0'"),
+        ({"learners": {"a": SimpleNamespace(fit=max, predict=max, tell=max)}}, "must be told"),
+    ],
+)
+def test_what_cannot_be_ranked_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        backtest(simulated(3), **{"formula": "y ~ x1 + (1 | task)"} | options, shots=[2])
+
+
+@pytest.mark.parametrize(("bend", "verdict"), [(0, "helps"), (1, "hurts")])
+def test_chosen_shots_help_unless_the_model_is_wrong_at_the_extremes(bend, verdict):
+    table = simulated(110, 45)
+    table["y"] += bend * np.where(table.x1.abs() > 1.5, np.cos(table.index), 0) * 9
+    result = backtest(table, **ROLES, shots=[3], design=True)
+    assert result.findings[-1].startswith(f"Choosing the shots {verdict} at k = 3")

@@ -117,6 +117,8 @@ def test_incomplete_rows_are_counted():
     [
         (lambda t: t.assign(z=2 * t.x1 + 1), {"shared": ["z"]}, "'z' is collinear with .*'x1'"),
         (lambda t: t.assign(x1=2024.1), {}, "'x1' is constant"),
+        (lambda t: t.assign(y=0.1), {}, "response 'y' is constant"),
+        (lambda t: t.assign(y=3 * t.x1), {}, "response 'y' has no noise"),
         (lambda t: t.assign(task="a"), {}, "single task, 'a'"),
         (lambda t: t[:0], {}, "no complete row"),
         (lambda t: t.assign(task=t.index), {"features": []}, "noise cannot be told"),
@@ -161,3 +163,8 @@ def test_a_bad_model_file_is_named(tmp_path, changes, message):
     (tmp_path / "model.json").write_text(json.dumps(content | changes))
     with pytest.raises(ValueError, match=message):
         FittedModel.load(tmp_path / "model.json")
+
+
+def test_a_response_of_zeros_and_ones_is_reported():
+    with pytest.warns(DataWarning, match="'y' has only two values"):
+        fit(simulated().assign(y=lambda table: table.y > 1), **ROLES)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import t as student
-from tasks.examples import ROLES, covariance, design, ragged, simulated
+from tasks.examples import ROLES, design, kriging, ragged, simulated
 
 from metabounds import HierarchicalModel
 from metabounds.tasks import DataWarning, fit, predict
@@ -10,15 +10,9 @@ from metabounds.tasks.prediction.adaptation import Adaptation
 from metabounds.tasks.prediction.new_tasks import fitted_values
 
 
-def kriging(model, known, asked):
-    """The best linear unbiased prediction and its variance, from one dense system."""
-    both = pd.concat([known, asked])
-    V, X = covariance(both, model.task_covariance, model.noise_variance), design(both, "x1", "s")
-    n = len(known)
-    system = np.block([[V[:n, :n], X[:n]], [X[:n].T, np.zeros((3, 3))]])
-    targets = np.vstack([V[:n, n:], X[n:].T])
-    weights = np.linalg.solve(system, targets)
-    return known.y.to_numpy() @ weights[:n], np.diag(V[n:, n:] - targets.T @ weights)
+@pytest.fixture(scope="module")
+def model():
+    return fit(simulated(), **ROLES)
 
 
 @pytest.mark.parametrize("k", [0, 1, 5])
@@ -104,3 +98,38 @@ def test_a_task_is_the_same_as_a_number_and_as_text():
     model, new = fit(simulated(), **ROLES), simulated(1, seed=1)
     rows = predict(model, new, new[:1].loc[[0, 0, 0]].assign(task=[0, "0", 0.0])).rows
     assert list(rows.prediction) == [predict(model, new, new[:1]).rows.prediction[0]] * 3
+
+
+def test_an_interval_takes_students_quantile():
+    model, query = fit(simulated(4, 3), task="task", response="y"), pd.DataFrame(index=[0])
+    doubt = model.task_covariance.iloc[0, 0] + model.mean_standard_error.iloc[0] ** 2
+    variance = doubt + model.noise_variance
+    freedom = variance**2 / (doubt**2 / (4 - 1) + model.noise_variance**2 / (12 - 4))
+    rows = predict(model, None, query).rows
+    half_width = student.ppf(0.95, int(freedom)) * np.sqrt(variance)
+    assert rows.upper[0] - rows.prediction[0] == pytest.approx(half_width)
+
+
+def test_a_query_row_without_a_task_is_a_new_task(model):
+    new = simulated(1, seed=1).assign(task="a")
+    result = predict(model, new, new[:3].assign(task=["a", None, ""]))
+    alone = predict(model, None, new[1:3]).rows
+    np.testing.assert_allclose(result.rows.upper[1:], alone.upper)
+    assert result.tasks.population_mean.tolist() == [False, True]
+
+
+def test_the_task_may_be_in_the_index_or_under_another_name(model):
+    new = simulated(2, seed=1).replace({"task": {0: "A", 1: "B"}})
+    expected, other = predict(model, new, new).rows.upper, new.rename(columns={"task": "store"})
+    indexed = new.set_index("task")
+    np.testing.assert_allclose(predict(model, indexed, indexed).rows.upper, expected)
+    np.testing.assert_allclose(predict(model, other, other, task="store").rows.upper, expected)
+    assert fit(simulated().set_index("task"), **ROLES).deviance == model.deviance
+    with pytest.warns(DataWarning, match="'store' holds 'A', 'B'"):
+        predict(model, other, other)
+
+
+def test_a_near_twin_in_the_query_is_reported(model):
+    new = simulated(1, seed=1).assign(task="Oslo")
+    with pytest.warns(DataWarning, match="nearly the same"):
+        predict(model, new, new[:2].assign(task=["Oslo", "oslo"]))

@@ -50,7 +50,7 @@ def backtest(
     ] = None,
     learner: Annotated[
         list[str] | None,
-        Option(metavar="FILE.py:Class", help="Rank this learner too. This runs its code."),
+        Option(metavar="NAME", help="Rank a learner too: ours, or FILE.py:Class, which is run."),
     ] = None,
     design: Annotated[
         bool, Option("--design", help="Also compare chosen shots with random ones.")
@@ -70,6 +70,7 @@ def backtest(
 ) -> None:
     """Leave each task out, adapt on k of its rows, and measure the error on the rest."""
     from metabounds import tasks
+    from metabounds.loading import build
     from metabounds.tasks.dataset import wanted_columns
     from metabounds.tasks.files.outputs import check_outputs
     from metabounds.tasks.files.writing import write_user_table
@@ -77,7 +78,7 @@ def backtest(
     check_outputs([data], tables=[output, ranking], plot=plot)
     if not all(map(str.isdecimal, options.split(shots))):
         raise ValueError("--shots takes whole numbers, such as 0,2,5.")
-    learners = {}
+    learners = {name: build("learner", name) for name in learner or []}
     reading = options.reading(encoding, decimal, sheet, missing)
     result = tasks.backtest(
         tasks.read_table(data, order=order, **wanted_columns(*specs) | reading),

@@ -20,6 +20,7 @@ from metabounds.tasks.files.totals import check_totals
 from metabounds.tasks.spec import ModelSpec
 
 Codes = NDArray[np.intp]
+BATCH = 100_000  # numbers; so few stay in the processor's cache
 
 
 def require_frame(frame: pd.DataFrame) -> None:
@@ -63,7 +64,7 @@ class Dataset:
     ) -> Self:
         values = columns.code(frame, with_response)
         dataset = cls(values, *task_codes(labels), np.arange(len(frame)))
-        complete = (dataset.codes >= 0) & ~np.isnan(values.sum(axis=1))
+        complete = (dataset.codes >= 0) & ~np.isnan(np.einsum("ij->i", values))
         if not complete.all():
             warn(
                 f"Left out {np.sum(~complete):,} of {len(frame):,} {role} rows with missing "
@@ -119,8 +120,8 @@ def read_dataset(data: pd.DataFrame, columns: Columns) -> Dataset:
     return Dataset.of(data, labels_of(data, columns.task), columns, "data", with_response=True)
 
 
-def compress(values: Array, codes: Codes, tasks: int) -> Array:
-    """Each task's triangular factor of `values`: its sufficient statistic."""
+def compress(values: Array, codes: Codes, tasks: int, centre: Array | float = 0) -> Array:
+    """Each task's triangular factor of `values - centre`: its sufficient statistic."""
     width = values.shape[1]
     if tasks * width**2 > MOST_CELLS:
         raise ValueError(f"The limit on tasks times (columns + 1) squared is {MOST_CELLS:,}.")
@@ -128,5 +129,7 @@ def compress(values: Array, codes: Codes, tasks: int) -> Array:
     starts, roots = np.cumsum(sizes) - sizes, np.zeros((tasks, width, width))
     for size in np.unique(sizes[sizes > 0]):
         alike = np.flatnonzero(sizes == size)
-        roots[alike, :size] = np.linalg.qr(values[rows[starts[alike, None] + np.arange(size)]], "r")
+        for batch in np.array_split(alike, min(len(alike), 1 + len(alike) * size * width // BATCH)):
+            block = values.take(rows[starts[batch, None] + np.arange(size)], axis=0)
+            roots[batch, :size] = np.linalg.qr(block - centre, mode="r")
     return roots

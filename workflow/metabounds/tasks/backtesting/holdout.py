@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from metabounds.arguments import count
+from metabounds.learners.learner import Learner
 from metabounds.progress import track
 from metabounds.tasks.backtesting.calibrating import calibrations_without
 from metabounds.tasks.backtesting.choosing import choice_findings, score_choices, summarise_choices
 from metabounds.tasks.backtesting.findings import findings, summarise
-from metabounds.tasks.backtesting.learners import score_learner
+from metabounds.tasks.backtesting.learners import check_learners, score_learner
 from metabounds.tasks.backtesting.ranking import rank, verdicts
 from metabounds.tasks.backtesting.scoring import Fold, score_model
 from metabounds.tasks.backtesting.splits import orders_of, splits
@@ -49,7 +49,7 @@ def backtest(
     order: str | None = None,
     level: float = 0.9,
     seed: int = 0,
-    learners: Mapping[str, Any] | None = None,
+    learners: Mapping[str, Learner] | None = None,
     design: bool = False,
 ) -> Backtest:
     """Measure the error on unseen tasks, in the response's own units.
@@ -85,11 +85,13 @@ def backtest(
     'y ~ x1 + (x1 | task)'
     """
     level, rng = checked_level(level), np.random.default_rng(count("seed", seed))
-    learners = dict(learners or {})
+    if not isinstance(learners := learners or {}, Mapping):
+        raise ValueError("Give the learners by name, as in learners={'mine': MyLearner()}.")
     names = [spec.formula or NO_FORMULA for spec in specs]
     if len({*names, *learners}) < len(names) + len(learners):
         raise ValueError("A formula or a learner is named twice. Give each once.")
     datasets, models = fit_on_common_rows(data, specs)
+    check_learners(learners, models[0].columns)
     first, tasks = datasets[0], models[0].tasks
     shots, ranks = chosen_shots(shots, np.bincount(first.codes)), first.ranks(data, order)
     repeats = int(np.clip(ROWS_TO_SCORE // len(first.codes), 1, MOST_REPEATS))

@@ -1,35 +1,46 @@
 """Any learner on a user's table, with the columns and the scale of the first model."""
 
-from collections.abc import Iterator
-from copy import deepcopy
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+from metabounds.learners.learner import Guarded, Learner, check_learner, is_told
 from metabounds.tasks.backtesting.scoring import Fold
 from metabounds.tasks.backtesting.splits import Split
+from metabounds.tasks.columns import Columns
+from metabounds.tasks.dataset import Codes
+from metabounds.tasks.files.names import listed
+
+
+def check_learners(learners: Mapping[str, Learner], columns: Columns) -> None:
+    inputs = len(columns.coefficients) - (columns.intercept is not None)
+    for label, learner in learners.items():
+        check_learner(label, learner, inputs)
+        if is_told(learner):
+            raise ValueError(
+                f"Learner {label!r} must be told how the data comes about, which nobody knows of "
+                "a real table. Leave it out."
+            )
+
+
+def grouped(rows: Codes, codes: Codes) -> list[Codes]:
+    """Cut `rows`, which are sorted by their codes, into one array for each code."""
+    return np.split(rows, np.cumsum(np.bincount(codes))[:-1])
 
 
 def score_learner(
-    fold: Fold, name: str, learner: Any, splits: list[Split], rng: np.random.Generator
+    fold: Fold, label: str, learner: Learner, splits: list[Split], rng: np.random.Generator
 ) -> Iterator[pd.DataFrame]:
     known, unseen = (fold.columns.without_intercept(d.values) for d in (fold.known, fold.unseen))
     tasks = grouped(np.argsort(fold.known.codes, kind="stable"), fold.known.codes)
-    learner = deepcopy(learner)
-    learner.fit([known[rows, :-1] for rows in tasks], [known[rows, -1] for rows in tasks], rng)
+    xs, ys = [known[rows, :-1] for rows in tasks], [known[rows, -1] for rows in tasks]
+    guarded = Guarded(label, learner)
+    guarded.fit(xs, ys, rng, f"the fold without task {listed(fold.unseen.names.tolist())}")
+    x, y = unseen[:, :-1], unseen[:, -1]
     for split in splits:
-        predictions = [
-            learner.predict(unseen[support, :-1], unseen[support, -1], unseen[query, :-1])
-            for support, query in zip(
-                split.support, grouped(split.query, split.episodes), strict=True
-            )
-        ]
-        joined = np.concatenate(predictions)
-        errors = fold.squared_errors(split.query, np.where(np.isfinite(joined), joined, np.nan))
+        setting = f"k = {split.support.shape[1]}"
+        episodes = zip(split.support, grouped(split.query, split.episodes), strict=True)
+        found = np.concatenate([guarded.predict(x[s], y[s], x[q], setting) for s, q in episodes])
+        errors = fold.squared_errors(split.query, np.where(np.isfinite(found), found, np.nan))
         yield fold.by_task(split, {"model": errors})
-
-
-def grouped(rows: Any, codes: Any) -> list[Any]:
-    """Cut `rows`, which are sorted by their codes, into one array for each code."""
-    return np.split(rows, np.cumsum(np.bincount(codes))[:-1])

@@ -56,22 +56,25 @@ def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
     )
 
 
-def whiten(values: Array, columns: Columns) -> tuple[Array, Array]:
-    """Return uncorrelated columns of unit size, and the triangle that restores the given ones."""
-    names, ones = [*columns.coefficients, columns.response], columns.intercept
+def whitened_roots(dataset: Dataset, columns: Columns) -> tuple[Array, Array]:
+    """The tasks' roots of uncorrelated columns of unit size, and the triangle that restores them."""
+    names, ones, values = (
+        [*columns.coefficients, columns.response],
+        columns.intercept,
+        dataset.values,
+    )
     centre = np.zeros(len(names))
-    if ones is not None:
-        centre[ones + 1 :] = values[:, ones + 1 :].mean(axis=0)
-    centred = values - centre  # first, so that a column far from zero keeps its digits
-    triangle = np.asarray(np.linalg.qr(centred, mode="r")) / np.sqrt(len(values))
+    if ones is not None:  # first, so that a column far from zero keeps its digits
+        centre[ones + 1 :] = np.einsum("ij->j", values)[ones + 1 :] / len(values)
+    roots = compress(values, dataset.codes, len(dataset.names), centre)
+    triangle = np.asarray(np.linalg.qr(roots.reshape(-1, len(names)), "r")) / np.sqrt(len(values))
     triangle *= np.copysign(1, np.diag(triangle))[:, None]
     rounding = DEPENDENT * np.abs(triangle).max(axis=0) + 1e-14 * np.abs(centre)
-    constant_response = np.ptp(values[:, -1]) == 0
-    for place in np.flatnonzero(np.diag(triangle) <= rounding).tolist() or [-1] * int(
-        constant_response
-    ):
-        raise ValueError(dependence(values[:, place], names, place % len(names)))
-    whitened = centred @ np.linalg.inv(triangle)
+    dependent = np.diag(triangle) <= rounding
+    dependent[-1] |= np.ptp(values[:, -1]) == 0
+    if dependent.any():
+        raise ValueError(dependence(values[:, dependent.argmax()], names, int(dependent.argmax())))
+    whitened = (roots.reshape(-1, len(names)) @ np.linalg.inv(triangle)).reshape(roots.shape)
     return whitened, triangle + np.outer(triangle[:, ones or 0], centre)
 
 
@@ -149,9 +152,8 @@ def fit_dataset(
         raise ValueError(f"The data has {found}. Learning how tasks differ takes at least two.")
     if rows <= p + 1:
         raise ValueError(f"{rows} rows are too few for {p} coefficient(s) and the variances.")
-    whitened, units = whiten(dataset.values, columns)
-    roots, axes = compress(whitened, dataset.codes, tasks), units[:q, :q]
-    sizes = np.bincount(dataset.codes)
+    roots, units = whitened_roots(dataset, columns)
+    axes, sizes = units[:q, :q], np.bincount(dataset.codes)
     require_noise(roots, sizes, covariance, axes)
     pinned, log_scales = pins(columns, units, PIN * np.sqrt(rows))
     all_roots = np.concatenate([roots, pinned]) if len(pinned) else roots

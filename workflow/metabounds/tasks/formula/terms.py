@@ -52,7 +52,7 @@ def part_name(
 
 def multiply(products: Sequence[Product], variables: Mapping[str, Any], rows: int) -> Array:
     """A variable is a category's whole-number codes, or a matrix."""
-    values = np.ones((rows, len(products)), order="F")
+    values = np.ones((rows, len(products)))
     for target, parts in zip(values.T, products, strict=True):
         for label, place in parts:
             variable = variables[label]

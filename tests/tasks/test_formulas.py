@@ -1,0 +1,214 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import lognorm
+from tasks.examples import ROLES, real, simulated
+
+from metabounds.tasks import DataWarning, FittedModel, fit, predict
+from metabounds.tasks.transform import Transform
+
+pytestmark = pytest.mark.filterwarnings("error::metabounds.tasks.DataWarning")
+
+LME4 = [  # The REML and ML deviances of lme4 1.1-31 on `pigs`.
+    ("log(Weight) ~ Time + I(Time^2) + Cu + (Time | Pig)", -2533.9190, -2578.9867),
+    ("Weight ~ Time * factor(Litter) + (1 | Pig)", 4524.9347, 4561.9966),
+    ("Weight ~ Time + (Time || Pig)", 4434.6961, 4432.1311),
+    ("Weight ~ Time + (0 + Time | Pig)", 4760.2795, 4756.5429),
+    ("Weight ~ (Time | Pig)", 4767.6245, 4768.2603),
+    ("Weight ~ 0 + Cu + Cu:Time + (1 | Pig)", 4805.6138, 4801.0990),
+    ("Weight ~ (Cu + Evit + Time)^2 - Cu:Evit + (1 | Pig)", 4790.2579, 4784.7011),
+    ("sqrt(Weight) ~ poly(Time, 3) + (Time | Pig)", -448.1732, -456.4744),
+    ("Weight ~ bs(Time, df = 5) + (1 | Pig)", 4675.8764, 4680.6241),
+    ("Weight ~ Evit/ns(Time, 3) + (1 | Pig)", 4643.7019, 4663.7833),
+    ("scale(Weight) ~ scale(Time):I(Time > 6) + (1 | Pig)", -803.3845, -823.8237),
+    ("log(Feed/Weight) ~ I(1/Time) + (1 | Pig)", -1291.1108, -1303.4536),
+]
+
+
+@pytest.fixture(scope="module")
+def pigs():
+    table = real("dietox")
+    return table.assign(
+        Cu=table.Cu.map({1: "none", 2: "low", 3: "high"}), Evit="e" + table.Evit.astype(str)
+    )
+
+
+@pytest.fixture(scope="module")
+def table():
+    rows = simulated(40, 6)
+    return rows.assign(y=np.exp(rows.y / 4), kind=np.array(list("abc"))[rows.index % 3])
+
+
+def reloaded(model, folder):
+    model.save(folder / "model.json")
+    return FittedModel.load(folder / "model.json")
+
+
+@pytest.mark.parametrize(("formula", "reml", "ml"), LME4)
+def test_a_formula_reaches_lme4(pigs, formula, reml, ml):
+    rows = pigs.dropna() if "Feed" in formula else pigs
+    found = [fit(rows, formula=formula, method=method).deviance for method in ("reml", "ml")]
+    assert found == pytest.approx([reml, ml], abs=1e-3)
+
+
+def test_new_rows_are_coded_as_in_r(pigs, tmp_path):
+    model = reloaded(
+        fit(pigs, formula="Weight ~ ns(Time, 3) + poly(Litter, 2) + (1|Pig)"), tmp_path
+    )
+    query = pd.DataFrame({"Time": [2.5, 15], "Litter": [2, 30]})  # the second is past both ranges
+    assert list(predict(model, None, query).rows.prediction) == pytest.approx(
+        [33.517295, 120.521723]
+    )
+
+
+def test_a_row_alone_is_coded_as_it_is_among_all(table, tmp_path):
+    model = fit(table, formula="scale(y) ~ kind * bs(x1, 4) + I(center(x1)^4) + (1 | task)")
+    loaded, everything = reloaded(model, tmp_path), predict(model, table[:3], table[:6]).rows
+    pd.testing.assert_frame_equal(predict(loaded, table[:3], table[5:6]).rows, everything[5:])
+    with pytest.warns(DataWarning, match=r"Row 5 lies outside the range of bs\(x1, 4\)"):
+        predict(loaded, None, table[5:6].assign(x1=9))
+
+
+def test_a_formula_equals_the_same_roles(table):
+    odd = table.rename(columns={"x1": "price (in $) ~ 1", "y": "net.yield", "task": "class"})
+    model = fit(odd, formula="net.yield ~ `price (in $) ~ 1` + (`price (in $) ~ 1` | class)")
+    assert model.mean.to_numpy() == pytest.approx(fit(table, **ROLES).mean.to_numpy())
+    assert list(model.mean.index) == ["intercept", "price (in $) ~ 1"]
+
+
+@pytest.mark.parametrize(
+    ("response", "forward", "kind"),
+    [
+        ("log(y)", np.log, "median"),
+        ("log10(y + 1)", lambda y: np.log10(y + 1), "median"),
+        ("log(y, 3)", lambda y: np.log(y) / np.log(3), "median"),
+        ("sqrt(y)", np.sqrt, "median"),
+        ("I(2/y)", lambda y: 2 / y, "median"),
+        ("I((y^0.3 - 1)/0.3)", lambda y: (y**0.3 - 1) / 0.3, "median"),
+        ("I(5 - y/1000)", lambda y: 5 - y / 1000, "mean"),
+    ],
+)
+def test_predictions_are_in_the_responses_own_units(table, response, forward, kind):
+    by_hand, terms = table.assign(y=forward(table.y)), " ~ x1 + (1 | task)"
+    found = predict(fit(table, formula=response + terms), table[:3], table[3:4])
+    scaled = predict(fit(by_hand, formula="y" + terms), by_hand[:3], by_hand[3:4])
+    own, expected = (
+        result.rows.loc[3, ["lower", "prediction", "upper"]] for result in (found, scaled)
+    )
+    assert (found.kind, own.is_monotonic_increasing) == (kind, True)
+    assert np.sort(forward(own.to_numpy(float))) == pytest.approx(expected.to_numpy(float))
+
+
+def test_the_forecast_of_a_logged_response_is_lognormal():
+    truth, logged = lognorm(0.5, scale=np.exp(2)), Transform((("exp", 0),))
+    expected = truth.var() + (truth.mean() - truth.median()) ** 2
+    assert logged.squared_error(np.array(2.0), np.array(0.25)) == pytest.approx(expected)
+
+
+def test_categories_come_in_any_spelling(table):
+    flag, code = table.index % 2 == 0, table.index % 3 * 5
+    model = fit(table.assign(b=flag, c=code), formula="y ~ b + factor(c) + (1 | task)")
+    assert list(model.mean.index) == ["intercept", "b[TRUE]", "factor(c)[5]", "factor(c)[10]"]
+    query = pd.DataFrame({"b": [True, "TRUE", "true"], "c": [10, 10.0, "10.0"]})
+    assert predict(model, None, query).rows.prediction.nunique() == 1
+    as_text = fit(table.assign(b=flag, c=code.astype(str)), formula="y ~ b + c + (1 | task)")
+    assert as_text.deviance == pytest.approx(model.deviance)
+
+
+def test_a_level_of_incomplete_rows_alone_is_no_level(table):
+    rows = table.copy()
+    rows.loc[0, ["kind", "y"]], rows.loc[1, "kind"] = ["z", np.nan], None
+    with pytest.warns(DataWarning, match="Left out 2 of 240"):
+        model = fit(rows, formula="y ~ kind + scale(x1) + (1 | task)")
+    assert model.deviance == pytest.approx(fit(table[2:], formula=model.formula).deviance)
+
+
+def test_levels_that_never_meet_are_left_out_and_not_predicted(table):
+    rows = table.assign(wet=table.index % 2 == 0).query("not (wet and kind == 'c')")
+    with pytest.warns(DataWarning, match=r"cannot tell 'kind\[c\]:wet\[TRUE\]'"):
+        model = fit(rows, formula="y ~ kind * wet + (1 | task)")
+    assert predict(model, None, rows).rows.prediction.round(9).nunique() == 5
+    with pytest.raises(ValueError, match="Row 0 has a combination"):
+        predict(model, None, pd.DataFrame({"kind": ["c"], "wet": [True]}))
+
+
+def test_a_hundred_shared_columns_fit():
+    rows = simulated(20, 120).assign(day=lambda t: t.index % 120)
+    model = fit(rows.assign(y=rows.y + rows.day), formula="y ~ x1 + factor(day) + (1 | task)")
+    assert model.mean["factor(day)[119]"] == pytest.approx(119, abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("y ~ x1", "names no task"),
+        ("x1 + (1 | task)", "one ~"),
+        ("y ~ x1 + (1 | task) + (1 | kind)", "second grouping, 'kind' beside 'task'"),
+        ("y ~ x1 + (1 | task/kind)", "second grouping"),
+        ("y ~ x1 + (1 | task) + (x1 | task)", "Two bars hold the same term"),
+        ("y ~ x1 + (kind || task)", "each term must be one column"),
+        ("y ~ x1 + (0 | task)", "Nothing varies"),
+        ("y ~ x1 * (1 | task)", "cannot be read"),
+        ("y ~ (x1 + (1 | task)", "brackets do not match"),
+        ("y ~ log(x1) + (1 | task)", r"log\(x1\) fails in row \d+, where x1 is -.*above zero"),
+        ("I((y - 1)^2) ~ x1 + (1 | task)", "power of a negative value"),
+        ("y ~ x2 + (1 | task)", "no column 'x2'"),
+        ("y ~ x1 + I(2 * x1) + kind + (1 | task)", r"'I\(2 \* x1\)' is collinear"),
+        ("y ~ y + (1 | task)", "'y' is named twice"),
+        ("y ~ factor(task) + (1 | task)", "'task' is named twice"),
+        ("y ~ factor(x1) + (1 | task)", "239 column.*limit of 200"),
+        ("y ~ poly(x1, 2.5) + (1 | task)", "whole number"),
+        ("y ~ bs(x1, power = 2) + (1 | task)", "wrong arguments"),
+        ("y ~ log(poly(x1, 2)) + (1 | task)", "several columns"),
+        ("y ~ . + (1 | task)", "cannot use '.'"),
+        ("y ~ (x1 + kind)^99999 + (1 | task)", "cannot be read"),
+        ("y ~ " + "*".join("abcdefghijklmnopqrst") + " + (1 | task)", "over 2,000 terms"),
+        ("y ~ I(x1 * 9^9^9^9) + (1 | task)", "not a finite number"),
+        ("y ~ offset(x1) + (1 | task)", "function 'offset' is not allowed"),
+        ("y ~ I(print('x')) + (1 | task)", "function 'print' is not allowed"),
+        ("y ~ np.log(x1) + (1 | task)", "function 'np.log' is not allowed"),
+        ("y ~ I(x1[0]) + (1 | task)", "cannot be read"),
+        ("y ~ I([x1 for x1 in y]) + (1 | task)", "cannot be read"),
+        ("y ~ I((x1).real) + (1 | task)", "cannot be read"),
+    ],
+)
+def test_a_bad_formula_gets_one_line(table, formula, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        fit(table, formula=formula)
+    assert "\n" not in str(caught.value)
+
+
+def test_an_unseen_level_is_named(table):
+    model = fit(table, formula="y ~ kind + (1 | task)")
+    with pytest.raises(ValueError, match=r"Row 0 has the level 'd' of kind.*'a', 'b', 'c'"):
+        predict(model, None, pd.DataFrame({"kind": ["d"]}))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda file: file.update(formula="y ~ open('ran', 'w') + (1 | task)"), "'open' is not"),
+        (lambda file: file["coding"]["learnt"].clear(), "coding does not fit its formula"),
+        (lambda file: file["coding"]["levels"]["kind"].pop(), "numbers do not fit its columns"),
+    ],
+)
+def test_an_edited_model_file_is_refused(table, tmp_path, monkeypatch, change, message):
+    monkeypatch.chdir(tmp_path)
+    fit(table, formula="y ~ kind + poly(x1, 2) + (1 | task)").save(path := tmp_path / "model.json")
+    change(content := json.loads(path.read_text()))
+    path.write_text(json.dumps(content))
+    with pytest.raises(ValueError, match=message):
+        FittedModel.load(path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_spec_needs_no_numpy_and_a_plain_fit_no_formulaic():
+    program = (
+        "import sys, metabounds.tasks.spec; assert 'numpy' not in sys.modules\n"
+        "from metabounds.tasks import fit, predict; assert 'formulaic' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

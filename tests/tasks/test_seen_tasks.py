@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import t as student
+from tasks.examples import ROLES, design, kriging, ragged, real
+
+from metabounds.tasks import DataWarning, FittedModel, fit, predict
+
+
+@pytest.fixture(scope="module")
+def table():
+    return ragged().assign(task=lambda rows: "shop " + rows.task.astype(str))
+
+
+@pytest.fixture(scope="module")
+def kept(table, tmp_path_factory):
+    path = tmp_path_factory.mktemp("kept") / "model.json"
+    fit(table, **ROLES, shared=["s"], keep_tasks=True).save(path)
+    return FittedModel.load(path)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [  # coef() of pig 4601 in lme4 1.1-31
+        ("Weight ~ Time + (Time | Pig)", [15.10972, 6.8482056]),
+        ("Weight ~ (Time | Pig)", [15.203183, 6.8338355]),
+    ],
+)
+def test_task_coefficients_equal_lme4s(formula, expected):
+    found = fit(real("dietox"), formula=formula).task_coefficients().query("task == '4601'")
+    assert found.coefficient.tolist() == ["intercept", "Time"]
+    assert found.estimate.tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_coefficients_interval_matches_a_dense_solve(table, kept):
+    mean, variance = kriging(kept, table, pd.DataFrame({"task": ["shop 3"], "x1": 0, "s": 0}))
+    found = (
+        kept.task_coefficients(0.8).set_index(["task", "coefficient"]).loc["shop 3", "intercept"]
+    )
+    half_width = student.ppf(0.9, 13) * np.sqrt(variance - kept.noise_variance)
+    assert [found.estimate, found.upper] == pytest.approx([*mean, *(mean + half_width)])
+
+
+@pytest.mark.parametrize("further", [0, 2])
+def test_a_kept_task_is_predicted_from_all_its_rows(table, kept, further):
+    new = ragged(1)[:6].assign(task=["shop 3"] * 4 + ["shop 5", "another"])
+    support, query = new[:further], new[2:]
+    result, (mean, variance) = (
+        predict(kept, support, query),
+        kriging(kept, pd.concat([table, support]), query),
+    )
+    np.testing.assert_allclose(result.rows.prediction, mean)
+    quantiles = (result.rows.upper - mean) / np.sqrt(variance)
+    assert quantiles.between(student.ppf(0.95, 60), student.ppf(0.95, 13) + 1e-9).all()
+    assert result.tasks.population_mean.tolist() == [False, False, True]
+
+
+def test_the_fitted_rows_as_support_count_once(table, kept):
+    with pytest.warns(DataWarning, match="repeats the rows that the model has kept"):
+        again = predict(kept, table, table).rows
+    pd.testing.assert_frame_equal(again, predict(kept, None, table).rows)
+
+
+def test_without_keep_tasks_the_file_has_no_names_and_tasks_get_the_mean(table, tmp_path):
+    model = fit(table, **ROLES, shared=["s"])
+    model.save(tmp_path / "model.json")
+    assert "shop" not in (tmp_path / "model.json").read_text()
+    result = predict(model, None, table)
+    assert result.tasks.population_mean.all()
+    np.testing.assert_allclose(result.rows.prediction, design(table, "x1", "s") @ model.mean)
+    with pytest.raises(ValueError, match="keep_tasks"):
+        FittedModel.load(tmp_path / "model.json").task_coefficients()
