@@ -87,7 +87,7 @@ def test_a_formula_equals_the_same_roles(table):
         ("log10(y + 1)", lambda y: np.log10(y + 1), "median"),
         ("log(y, 3)", lambda y: np.log(y) / np.log(3), "median"),
         ("sqrt(y)", np.sqrt, "median"),
-        ("I(2/y)", lambda y: 2 / y, "median"),
+        ("I(2/(y + 3))", lambda y: 2 / (y + 3), "median"),
         ("I((y^0.3 - 1)/0.3)", lambda y: (y**0.3 - 1) / 0.3, "median"),
         ("I(5 - y/1000)", lambda y: 5 - y / 1000, "mean"),
     ],

@@ -45,10 +45,9 @@ def test_a_coefficients_interval_matches_a_dense_solve(table, kept):
 def test_a_kept_task_is_predicted_from_all_its_rows(table, kept, further):
     new = ragged(1)[:6].assign(task=["shop 3"] * 4 + ["shop 5", "another"])
     support, query = new[:further], new[2:]
-    result, (mean, variance) = (
-        predict(kept, support, query),
-        kriging(kept, pd.concat([table, support]), query),
-    )
+    result = predict(kept, support, query)
+    own = kriging(kept, pd.concat([table, support]), query[:2])
+    mean, variance = np.hstack([own, kriging(kept, table, query[2:])])
     np.testing.assert_allclose(result.rows.prediction, mean)
     quantiles = (result.rows.upper - mean) / np.sqrt(variance)
     assert quantiles.between(student.ppf(0.95, 60), student.ppf(0.95, 13) + 1e-9).all()
