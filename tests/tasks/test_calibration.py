@@ -33,7 +33,9 @@ def calibrated(tmp_path_factory):
 
 @pytest.mark.parametrize(("k", "level"), [(1, 0.9), (4, 0.9), (4, 0.5), (7, 0.97)])
 def test_calibrated_intervals_cover_fresh_tasks(calibrated, k, level):
-    assert coverage(calibrated, walks(3000, 1), k, level) == pytest.approx(level, abs=0.03)
+    standard_error = np.sqrt(level * (1 - level) / calibrated.tasks)
+    found = coverage(calibrated, walks(3000, 1), k, level)
+    assert found == pytest.approx(level, abs=3 * standard_error)
 
 
 def test_the_scale_depends_on_the_order(calibrated):
@@ -91,4 +93,5 @@ def test_a_task_takes_no_part_in_its_own_calibration(monkeypatch):
     for factor in 1, 50:
         changed = table.assign(y=table.y * np.where(table.task == 2, factor, 1))
         backtest(changed, formula=FORMULA, shots=[2])
-    assert [first == second for first, second in zip(*found, strict=True)] == [0, 0, 1, 0, 0]
+    before, after = np.array([[each.quantiles[0] for each in run] for run in found])
+    assert np.isclose(before, after, atol=1e-3).all(axis=1).tolist() == [0, 0, 1, 0, 0]

@@ -63,7 +63,8 @@ class HeldOutErrors:
 
 
 def refit(dataset: Dataset, model: FittedModel, without: Codes) -> FittedModel:
-    return fit_dataset(dataset.select(~np.isin(dataset.codes, without)), model.columns, model.spec)
+    others = dataset.select(~np.isin(dataset.codes, without))
+    return fit_dataset(others, model.columns, model.spec, near=model)
 
 
 def calibrate(

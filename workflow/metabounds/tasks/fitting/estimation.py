@@ -12,7 +12,7 @@ from metabounds.tasks.dataset import Codes, Dataset, compress, learn_columns, re
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.fitting.identifiability import response_doubts, variance_doubts
 from metabounds.tasks.fitting.likelihood import Likelihood
-from metabounds.tasks.fitting.optimiser import optimise
+from metabounds.tasks.fitting.optimiser import optimise, settle
 from metabounds.tasks.fitting.structures import variance_directions
 from metabounds.tasks.model import FittedModel, SeenTasks
 from metabounds.tasks.spec import Covariance, FitSpec, ModelSpec, spread_spec
@@ -57,12 +57,9 @@ def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
 
 
 def whitened_roots(dataset: Dataset, columns: Columns) -> tuple[Array, Array]:
-    """The tasks' roots of uncorrelated columns of unit size, and the triangle that restores them."""
-    names, ones, values = (
-        [*columns.coefficients, columns.response],
-        columns.intercept,
-        dataset.values,
-    )
+    """Each task's root in uncorrelated columns of unit size, and the triangle that undoes that."""
+    names, values = [*columns.coefficients, columns.response], dataset.values
+    ones = columns.intercept
     centre = np.zeros(len(names))
     if ones is not None:  # first, so that a column far from zero keeps its digits
         centre[ones + 1 :] = np.einsum("ij->j", values)[ones + 1 :] / len(values)
@@ -142,9 +139,16 @@ def pins(columns: Columns, units: Array, weight: float) -> tuple[Array, float]:
 
 @ThreadpoolController().wrap(limits=1)  # on matrices this narrow, more threads only spin
 def fit_dataset(
-    dataset: Dataset, columns: Columns, spec: ModelSpec, quiet: bool = True
+    dataset: Dataset,
+    columns: Columns,
+    spec: ModelSpec,
+    quiet: bool = True,
+    near: FittedModel | None = None,
 ) -> FittedModel:
-    """A refit is `quiet`, since the user has had its warnings from the whole table."""
+    """A refit is `quiet`, since the user has had its warnings from the whole table.
+
+    With `near`, it takes the optimum next to that model's, and does not search for others.
+    """
     rows, tasks, restricted = len(dataset.values), len(dataset.names), spec.method == "reml"
     q, p, covariance = len(columns.varying), len(columns.coefficients), columns.structure(spec)
     if tasks < 2:
@@ -158,7 +162,11 @@ def fit_dataset(
     pinned, log_scales = pins(columns, units, PIN * np.sqrt(rows))
     all_roots = np.concatenate([roots, pinned]) if len(pinned) else roots
     likelihood = Likelihood(all_roots, q, rows + restricted * len(pinned), restricted)
-    factor, evaluation, singular = optimum = optimise(likelihood, covariance, axes)
+    optimum = None
+    if near:
+        start = axes @ near._task_factor / np.sqrt(near.noise_variance)
+        optimum = settle(likelihood, covariance, axes, start)
+    factor, evaluation, singular = optimum = optimum or optimise(likelihood, covariance, axes)
     if not quiet:
         doubts = variance_doubts(
             likelihood, optimum, covariance, axes, columns.varying, columns.intercept
