@@ -6,7 +6,7 @@ columns go, and a column with one value becomes a note. A layout then picks and 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +21,8 @@ LEAST_ROWS_FOR_NOTES = 3
 
 @dataclass(frozen=True)
 class Layout:
-    """`headings` and `note` may hold mathematics between dollar signs, and so may the cells of the
-    `mathematics` columns. `keys` counts the columns that a table repeats if it must be split.
-    `respelled` maps regular expressions to their replacements in the cells.
+    """`headings` and `note` may hold mathematics between dollar signs, and so may the cells of
+    the `mathematics` columns. `respelled` maps regular expressions to replacements in the cells.
     With `users_columns`, a column that has no heading here is shown under its own name.
     """
 
@@ -33,7 +32,6 @@ class Layout:
     mathematics: tuple[str, ...] = ()
     respelled: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
-    keys: int = 1
     users_columns: bool = False
 
 
@@ -44,6 +42,8 @@ class Column(NamedTuple):
 
 
 class Contents(NamedTuple):
+    """The first `keys` columns name a row, so a table that is split repeats them."""
+
     columns: list[Column]
     note: Cell
     keys: int
@@ -98,11 +98,13 @@ def select(table: pd.DataFrame, layout: Layout) -> Contents:
         found = cells(table[name], error, name in layout.mathematics)
         columns[name] = Column(heading, found, is_numeric(table[name]))
 
-    notes = [marked_up(layout.note), ERROR_NOTE if set(errors) & set(names) else ()]
+    any_error = any(table[errors[name]].gt(0).any() for name in names if name in errors)
+    notes = [marked_up(layout.note), ERROR_NOTE if any_error else ()]
     if constant:
         facts = (columns.pop(name) for name in constant)
         parts = [part for fact in facts for part in ("; ", *fact.heading, " = ", *fact.cells[0])]
         notes.append(("In every row: ", *parts[1:], "."))
     note = [part for sentence in notes if sentence for part in (" ", *sentence)]
-    keys = len(set(names[: layout.keys]) - set(constant))
+    naming = (not is_numeric(table[n]) or all(map(is_setting, table[n])) for n in columns)
+    keys = min(len(list(takewhile(bool, naming))), len(columns) // 2)
     return Contents(list(columns.values()), tuple(note[1:]), keys)

@@ -22,7 +22,13 @@ WORDS = {
 SPACED = {"_": " "}
 CURVES = {r"M(\d+)_n(\d+)_k(\d+)": r"\1, \2, \3", "vary_(.)": r"\1 grows"}
 CURVE = {"curve": "Curve ($M$, $n$, $k$)"}
-MAML = Layout(keys=4, note="The excess risk leaves out the noise of the query points.")
+MAML = Layout(note="The excess risk leaves out the noise of the query points.")
+COMPARISON = Layout(
+    {"optimal_risk": "Optimum, at least", "optimal_risk_upper": "Optimum, at most"},
+    hidden=("gap_to_best",),
+    note="The ratio is to the optimum's lower end. A told learner is given the family or the noise.",
+)
+BRACKET = {"lower": "Minimax, at least", "upper": "Minimax, at most"}
 
 LAYOUTS = {  # the first pattern that matches holds
     "notation": Layout(mathematics=("symbol", "meaning")),
@@ -47,20 +53,19 @@ LAYOUTS = {  # the first pattern that matches holds
         "ratio above 1 violates an inequality; a rate is violated if its ratio diverges. The "
         "findings are a reading of the proofs.",
     ),
-    "figure1": Layout(keys=2),
     "figure3": Layout(
         {"risk": "Exact risk", "monte_carlo_risk": "Monte Carlo"},
         hidden=("curve", "source_noise_variance", "median_risk"),
-        keys=5,
     ),
     "figure4": MAML,
     "preview/figure4": MAML,
-    "maml_baselines": replace(MAML, keys=6),
+    "maml_baselines": MAML,
+    "maml_amplitude": replace(MAML, hidden=("risk",)),
     "maml_sensitivity": replace(
-        MAML, hidden=("risk", "published_floor", "retrained"), respelled=SPACED, keys=5
+        MAML, hidden=("risk", "published_floor", "retrained"), respelled=SPACED
     ),
     "finn2017": Layout({"mse": "Our MSE", "published": "Published MSE"}),
-    "published": Layout(CURVE, respelled=CURVES, keys=3),
+    "published": Layout(CURVE, respelled=CURVES),
     "reconstruction": Layout(
         CURVE,
         respelled=CURVES,
@@ -68,7 +73,6 @@ LAYOUTS = {  # the first pattern that matches holds
             *("figure", "curve", "x", "published", "reconstructed"),
             *("least_draw", "largest_draw", "true_map_risk"),
         ),
-        keys=3,
         note="The reconstruction was found by fitting. It does not show what the authors ran.",
     ),
     "theorem6": Layout(
@@ -84,7 +88,6 @@ LAYOUTS = {  # the first pattern that matches holds
         {"minimax_lower": "Minimax, at least", "minimax_upper": "Minimax, at most"}
         | {"map_upper": "MAP"},
         hidden=("varied", "map_lower"),
-        keys=5,
         note="Worst-case risks on the unit ball, as medians over the draws of the designs.",
     ),
     "information": Layout(
@@ -94,15 +97,21 @@ LAYOUTS = {  # the first pattern that matches holds
             *("theorem1", "corollary2", "corollary3", "source_information_bits", "lemma11_bits"),
         ),
         respelled={"_observed": " observed"},
-        keys=5,
     ),
     "relatedness": Layout(
-        {"source_points": "$Mn$", "radius": "$r$", "floor_lower": "Floor"}
-        | {"lower": "Minimax, at least", "upper": "Minimax, at most"},
+        {"source_points": "$Mn$", "radius": "$r$", "floor_lower": "Floor"} | BRACKET,
         hidden=("varied",),
     ),
+    "minimax": Layout(
+        BRACKET | {"map_worst_case_upper": "MAP, at most", "task_distance": "Distance $r$"},
+        hidden=("curve", "map_worst_case_lower"),
+        note="Worst-case risks, when each source task lies within $r$ of the novel one.",
+    ),
+    "minimax_tightness": Layout(note="The ratio is the upper end over the lower."),
+    "gap": COMPARISON,
+    "gap_nonlinear": COMPARISON,
+    "comparisons/*": COMPARISON,
     "benchmark": Layout({"seconds_per_step": "Seconds a step"}),
-    "calibration": Layout(keys=3),
     "datasets/*/design": Layout(users_columns=True),
 }
 
