@@ -3,22 +3,6 @@ from metabounds.pipeline.linear.jobs import LinearBranch
 linear = LinearBranch(settings)
 
 
-rule figure2:
-    """Draw a figure. The rules of all others derive from this one, which reads no table."""
-    output:
-        figures=figure("figure2", "The paper"),
-    log:
-        "results/logs/figure2.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        launch=LAUNCH,
-        job=drawing("figure2"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q}"
-
-
 rule sample_regressions:
     """Draw a curve's task parameters and inputs."""
     output:

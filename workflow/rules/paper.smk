@@ -35,25 +35,6 @@ rule hyperparameter_table:
         "{params.launch:q} {params.job:q} {log:q}"
 
 
-rule typeset_table:
-    """Write a table as Markdown and as LaTeX."""
-    input:
-        table="results/tables/{table}.csv",
-    output:
-        md="results/tables/{table}.md",
-        tex="results/tables/{table}.tex",
-    log:
-        "results/logs/typeset_table/{table}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        launch=LAUNCH,
-        job=job("typeset"),
-    shell:
-        "{params.launch:q} {params.job:q} {log:q}"
-
-
 rule published_table:
     """Set our values beside the published ones."""
     input:

@@ -26,7 +26,7 @@ MAML = Layout(note="The excess risk leaves out the noise of the query points.")
 COMPARISON = Layout(
     {"optimal_risk": "Optimum, at least", "optimal_risk_upper": "Optimum, at most"},
     hidden=("gap_to_best",),
-    note="The ratio is to the optimum's lower end. A told learner is given the family or the noise.",
+    note="Ratios are to the optimum's lower end. A told learner is given the family or the noise.",
 )
 BRACKET = {"lower": "Minimax, at least", "upper": "Minimax, at most"}
 
