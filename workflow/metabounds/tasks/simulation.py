@@ -10,7 +10,18 @@ from metabounds.arguments import Array
 
 @dataclass(frozen=True)
 class Population:
-    """Standard normal features x1, x2, ..., mean coefficients of 1, and unit noise in y."""
+    """Standard normal features x1, x2, ..., mean coefficients of 1, and unit noise in y.
+
+    Parameters
+    ----------
+    task_factor : array of shape (q, q)
+        F, where F F' is the covariance of the intercept and the features' coefficients.
+
+    Examples
+    --------
+    >>> Population(np.eye(2)).draw(tasks=3, points=4, rng=np.random.default_rng(0)).shape
+    (12, 3)
+    """
 
     task_factor: Array
 

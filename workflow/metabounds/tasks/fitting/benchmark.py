@@ -1,8 +1,5 @@
 """CPU time of one REML fit with three varying coefficients, on one thread, from memory."""
 
-import logging
-import shutil
-import subprocess
 import time
 import warnings
 from collections.abc import Callable
@@ -15,23 +12,21 @@ from threadpoolctl import threadpool_limits
 
 from metabounds import tasks
 from metabounds.streams import stream
+from metabounds.tasks.fitting.lme4 import fit_with_lme4, has_lme4
 from metabounds.tasks.simulation import Population
 
 POPULATION = Population(np.array([[1.0, 0, 0], [0.2, 0.7, 0], [-0.1, 0.1, 0.5]]))
 POINTS, ROUNDS = 20, 3
-PROGRAMS = {
-    1000: ["metabounds", "lme4", "statsmodels"],
-    10_000: ["metabounds", "lme4"],
-    100_000: ["metabounds"],
-}
-LME4 = """
-suppressMessages(library(lme4)); table <- read.csv(file("stdin"))
-formula <- y ~ x1 + x2 + (x1 + x2 | task); warm <- lmer(formula, head(table, 400))
-spent <- system.time(model <- lmer(formula, table))
-cat(spent[["user.self"]] + spent[["sys.self"]], format(REMLcrit(model), digits = 15))
-"""
-
-logger = logging.getLogger(__name__)
+PLAIN = "y ~ x1 + x2 + (x1 + x2 | task)"
+FORMULA = "log(size) ~ x1 * factor(kind) + x2 + I(x2^2) + (x1 + x2 | task)"
+KINDS = 3
+CASES = [
+    (PLAIN, 1000, ["metabounds", "lme4", "statsmodels"]),
+    (PLAIN, 10_000, ["metabounds", "lme4"]),
+    (PLAIN, 100_000, ["metabounds"]),
+    (FORMULA, 1000, ["metabounds", "lme4"]),
+    (FORMULA, 10_000, ["metabounds", "lme4"]),
+]
 
 
 def timed(deviance: Callable[[], float]) -> tuple[float, float]:
@@ -39,43 +34,31 @@ def timed(deviance: Callable[[], float]) -> tuple[float, float]:
     return time.process_time() - start, value
 
 
-def measure(program: str, table: pd.DataFrame) -> tuple[float, float]:
-    """Return the seconds and the deviance."""
-    if program == "metabounds":
-        return timed(
-            lambda: tasks.fit(table, task="task", response="y", features=["x1", "x2"]).deviance
-        )
+def measure(program: str, formula: str, table: pd.DataFrame) -> tuple[float, float]:
+    """Return the seconds and the deviance. Our plain model is named by its columns."""
+    if program == "lme4":
+        seconds, deviance = fit_with_lme4([table], [formula]).iloc[0]
+        return seconds, deviance
     if program == "statsmodels":
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
             return timed(
                 lambda: -2 * mixedlm("y ~ x1 + x2", table, "~x1 + x2", groups="task").fit().llf
             )
-    printed = subprocess.check_output(
-        ["env", "OPENBLAS_NUM_THREADS=1", "Rscript", "-e", LME4], input=table.to_csv(), text=True
-    )
-    seconds, deviance = map(float, printed.split())
-    return seconds, deviance
-
-
-def has_lme4() -> bool:
-    command = ["Rscript", "-e", "library(lme4)"]
-    return (
-        bool(shutil.which("Rscript"))
-        and not subprocess.run(command, capture_output=True).returncode
-    )
+    roles = {"task": "task", "response": "y", "features": POPULATION.features}
+    model = roles if formula == PLAIN else {"formula": formula}
+    return timed(lambda: tasks.fit(table, **model).deviance)
 
 
 def time_fits(seed: int) -> pd.DataFrame:
     rows, missing = [], set() if has_lme4() else {"lme4"}
-    if missing:
-        logger.warning("R with lme4 is not installed, so the table has no rows for it.")
-    for size, programs in PROGRAMS.items():
+    for formula, size, programs in CASES:
         table = POPULATION.draw(size, POINTS, stream(seed, "fit benchmark", size))
+        table = table.assign(size=np.exp(table.y), kind=table.task % KINDS)
         present = [program for program in programs if program not in missing]
-        rounds = [{program: measure(program, table) for program in present} for _ in range(ROUNDS)]
+        rounds = [{name: measure(name, formula, table) for name in present} for _ in range(ROUNDS)]
         seconds = {program: median(found[program][0] for found in rounds) for program in present}
         for program in present:
             speedup, deviance = seconds[program] / seconds["metabounds"], rounds[0][program][1]
-            rows.append((program, size, size * POINTS, seconds[program], speedup, deviance))
-    columns = ["program", "tasks", "rows", "cpu_seconds", "our_speedup", "deviance"]
+            rows.append((program, size, len(table), seconds[program], speedup, deviance, formula))
+    columns = ["program", "tasks", "rows", "cpu_seconds", "our_speedup", "deviance", "formula"]
     return pd.DataFrame(rows, columns=columns)

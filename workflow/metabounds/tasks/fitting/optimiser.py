@@ -15,10 +15,11 @@ from metabounds.arguments import Array
 from metabounds.progress import track
 from metabounds.tasks.fitting import starts
 from metabounds.tasks.fitting.likelihood import Evaluation, Likelihood
+from metabounds.tasks.fitting.scoring import scored_optimum, scoring_step
 from metabounds.tasks.fitting.structures import Coordinates, chart
 from metabounds.tasks.spec import Covariance
 
-FEW_TASKS_PER_COEFFICIENT, MANY_TASKS = 30, 20_000
+FEW_TASKS_PER_COEFFICIENT, LARGE_TABLE = 30, 100_000
 MOST_ROUNDS, SETTLED = 40, 1e-6
 FIRST_STEP = 0.1
 NUDGE = 0.03  # a zero standard deviation has no gradient, so each round starts away from it
@@ -84,6 +85,8 @@ def settle(
 ) -> Optimum | None:
     """Descend in fresh coordinates until a round gains nothing. None if that ends in `known`."""
     current = likelihood(factor)
+    if not known and (scored := scored_optimum(likelihood, covariance, axes, factor, current)):
+        return rounded(likelihood, covariance, axes, *scored)
     for _ in range(MOST_ROUNDS):
         local = chart(covariance, axes, factor, current.information)
         proposal = descend(likelihood, local, current, known)
@@ -105,6 +108,13 @@ def settle(
             "The fit does not settle: the likelihood keeps rising as the noise shrinks. "
             "Check that the response is not an exact function of the features within each task."
         )
+    return rounded(likelihood, covariance, axes, factor, current)
+
+
+def rounded(
+    likelihood: Likelihood, covariance: Covariance, axes: Array, factor: Array, current: Evaluation
+) -> Optimum:
+    """With the variances that no task could see set to zero."""
     local = chart(covariance, axes, factor, current.information)
     kept = local.weights >= NEGLIGIBLE * fineness(local, current)
     factor = local.factor(local.weights * kept)
@@ -120,14 +130,14 @@ def optimise(likelihood: Likelihood, covariance: Covariance, axes: Array) -> Opt
     optima: list[Optimum] = []
 
     def explore(factors: Sequence[Array]) -> None:
-        slow = likelihood.tasks >= MANY_TASKS
+        slow = likelihood.tops.size >= LARGE_TABLE
         queue: Iterable[Array] = track(factors, "Fitting") if slow and factors else factors
         for factor in queue:
             if not is_known(factor, optima):
                 optima.extend(filter(None, [settle(likelihood, covariance, axes, factor, optima)]))
 
     def estimate(factor: Array) -> Array:
-        return starts.moment_estimate(likelihood, covariance, axes, factor)
+        return scoring_step(likelihood, covariance, axes, factor, likelihood(factor)).factor
 
     weightings = starts.weightings(covariance, axes)
     estimates = list(map(estimate, weightings))

@@ -3,12 +3,9 @@
 import numpy as np
 
 from metabounds.arguments import Array
-from metabounds.tasks.fitting.likelihood import Likelihood, variance_information
-from metabounds.tasks.fitting.structures import nearest_factor, variance_directions
 from metabounds.tasks.spec import Covariance
 
 SCATTERED_STARTS = 6
-LEAST_NOISE_SHARE = 1e-2  # of the present noise variance, that one moment estimate may leave
 
 
 def unit_factors(covariance: Covariance, axes: Array) -> list[Array]:
@@ -25,28 +22,6 @@ def weightings(covariance: Covariance, axes: Array) -> list[Array]:
     """A task of n rows weighs 1 / (1 / n + L^2): by its size at L = 0, and equally at large L."""
     units = unit_factors(covariance, axes)
     return [*units, 0 * axes, 5 * units[0]]
-
-
-def moment_estimate(
-    likelihood: Likelihood, covariance: Covariance, axes: Array, factor: Array
-) -> Array:
-    """The variances by the method of moments, with tasks weighted as `factor` says.
-
-    This is one step of Fisher scoring in the task covariance and the noise variance together.
-    """
-    found, directions = likelihood(factor), variance_directions(covariance, axes)
-    tasks = likelihood.tasks - likelihood.restricted  # under REML, the mean uses up one
-    with_noise = np.sum(directions * found.information, axis=(1, 2)) * tasks
-    information = variance_information(found.precisions, directions) * tasks / likelihood.tasks
-    scales = np.sqrt(np.maximum(np.diag(information), np.finfo(float).tiny))
-    information -= np.outer(with_noise, with_noise) / likelihood.freedom
-    slopes = np.sum(directions * found.covariance_gradient, axis=(1, 2))
-    step = (
-        np.linalg.lstsq(information / np.outer(scales, scales), -slopes / scales, 1e-8)[0] / scales
-    )
-    noise_share = max(1 - with_noise @ step / likelihood.freedom, LEAST_NOISE_SHARE)
-    moved = factor @ factor.T + np.tensordot(step, directions, 1) / noise_share
-    return nearest_factor(covariance, axes, moved)
 
 
 def faces(covariance: Covariance, axes: Array, factor: Array) -> list[Array]:
