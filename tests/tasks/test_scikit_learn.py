@@ -1,0 +1,91 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from tasks.examples import ROLES, ragged, simulated
+
+from metabounds.tasks import fit, predict
+
+pytest.importorskip("sklearn")
+
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from metabounds.scikit_learn import FewShotSplit, MixedModelRegressor
+
+TABLE = simulated(20, 8)
+X, FORMULA = TABLE[["task", "x1"]], "y ~ x1 + (x1 | task)"
+
+
+def test_a_tasks_rows_in_fit_are_its_shots():
+    regressor = clone(MixedModelRegressor(task="task", features=["x1"])).fit(X, TABLE.y)
+    model = fit(TABLE, **ROLES)
+    own = model.task_coefficients().estimate.to_numpy().reshape(20, 2)[TABLE.task]
+    np.testing.assert_allclose(regressor.predict(X), own[:, 0] + own[:, 1] * X.x1)
+    unseen = predict(model, None, X[:3]).rows[["lower", "upper"]]
+    np.testing.assert_allclose(regressor.predict_interval(X[:3].assign(task="new")), unseen)
+
+
+def test_y_is_in_its_own_units_and_replaces_a_column_of_its_name():
+    logs = MixedModelRegressor("log(y) ~ x1 + (x1 | task)").fit(TABLE, np.exp(TABLE.y))
+    plain = MixedModelRegressor(FORMULA).fit(X, TABLE.y)
+    np.testing.assert_allclose(np.log(logs.predict(X)), plain.predict(X), atol=1e-4)
+    assert list(X) == ["task", "x1"]
+
+
+def test_pipelines_and_searches_work():
+    scale = make_column_transformer(
+        (StandardScaler(), ["x1"]), remainder="passthrough", verbose_feature_names_out=False
+    )
+    regressor, splits = MixedModelRegressor(FORMULA), FewShotSplit("task", shots=4, n_splits=2)
+    pipeline = make_pipeline(scale, regressor).set_output(transform="pandas")
+    scaled, plain = (cross_val_score(each, X, TABLE.y, cv=splits) for each in (pipeline, regressor))
+    np.testing.assert_allclose(scaled, plain, atol=1e-4)
+    search = GridSearchCV(regressor, {"formula": ["y ~ 1 + (1 | task)", FORMULA]}, cv=splits)
+    assert search.fit(X, TABLE.y).best_params_ == {"formula": FORMULA}
+
+
+@pytest.mark.parametrize("order", [None, "x1"])
+def test_each_large_enough_task_is_held_out_once_but_for_its_shots(order):
+    table, tested = ragged(), []
+    for train, test in FewShotSplit("task", shots=3, n_splits=4, order=order).split(table):
+        assert sorted([*train, *test]) == list(range(len(table)))
+        for task, rows in table.iloc[test].groupby("task"):
+            shots = table.iloc[train].query("task == @task")
+            assert len(shots) == 3
+            assert order is None or shots.x1.max() < rows.x1.min()
+            tested.append(task)
+    assert sorted(tested) == [task for task in range(14) if task % 8 >= 3]
+
+
+def test_groups_can_name_the_tasks():
+    by_name, by_groups = FewShotSplit("task").split(X), FewShotSplit().split(X, groups=X.task)
+    assert [list(test) for _, test in by_name] == [list(test) for _, test in by_groups]
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda r: r.predict(X), NotFittedError, "not fitted"),
+        (lambda r: r.fit(X.to_numpy(), TABLE.y), TypeError, "set_output"),
+        (lambda r: r.fit(X, TABLE.y).predict(X[["x1"]]), ValueError, "no column 'task'"),
+        (lambda r: list(FewShotSplit("task", shots=8).split(X)), ValueError, "Only 0 task"),
+    ],
+)
+def test_misuse_is_named(call, error, message):
+    with pytest.raises(error, match=message):
+        call(MixedModelRegressor(FORMULA))
+
+
+def test_the_rest_needs_no_scikit_learn():
+    program = (
+        "import sys; sys.modules['sklearn'] = None\n"
+        "from metabounds.tasks import *\nimport metabounds.scikit_learn"
+    )
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert "metabounds.scikit_learn needs scikit-learn" in printed
