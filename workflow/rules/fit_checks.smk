@@ -24,6 +24,38 @@ rule calibration_table:
         "{params.launch:q} {params.job:q} {log:q}"
 
 
+# Carry out the studies that `plan` recommends, over many models and budgets.
+use rule calibration_table as plan_check_table with:
+    output:
+        table=table("plan_check", "Your own data"),
+    log:
+        "results/logs/plan_check_table.log",
+    benchmark:
+        "results/benchmarks/plan_check_table.tsv"
+    resources:
+        mem_mb=per_attempt(600),
+        runtime=per_attempt(45),
+    params:
+        launch=LAUNCH,
+        job=fit_checks.plans,
+
+
+# Compare the fit's optimum with lme4's on hard tables, where R has lme4.
+use rule calibration_table as fit_optima_table with:
+    output:
+        table=table("fit_optima", "Your own data"),
+    log:
+        "results/logs/fit_optima_table.log",
+    benchmark:
+        "results/benchmarks/fit_optima_table.tsv"
+    resources:
+        mem_mb=per_attempt(1500),
+        runtime=per_attempt(45),
+    params:
+        launch=LAUNCH,
+        job=fit_checks.optima,
+
+
 rule benchmark_fitting:
     """Time the fit beside statsmodels, and beside lme4 where R has it."""
     output:

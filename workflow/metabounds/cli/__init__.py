@@ -9,6 +9,7 @@ import typer
 
 from metabounds.cli.backtest import backtest
 from metabounds.cli.bounds import bounds
+from metabounds.cli.design import design
 from metabounds.cli.fit import fit
 from metabounds.cli.output import print_notice
 from metabounds.cli.plan import plan
@@ -16,7 +17,7 @@ from metabounds.cli.predict import predict
 from metabounds.cli.project import init, trace
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in fit, predict, backtest, plan, bounds, init, trace:
+for command in fit, predict, backtest, plan, design, bounds, init, trace:
     app.command()(command)
 
 

@@ -53,6 +53,6 @@ def draw_predictions(
 ) -> None:
     x = "x" if len(inputs) == 1 else "row"
     for axes, rows in task_panels(figure, table.dropna(), "Predictions, with their intervals"):
-        margin = rows.upper - rows.prediction
+        margin = rows.prediction - rows.lower, rows.upper - rows.prediction
         axes.errorbar(rows[x], rows.prediction, margin, fmt="o", color=BLUE, lw=0.8, capsize=1.5)
     label_axes(figure, response, inputs)

@@ -16,6 +16,8 @@ METHODS = {
     "pooled_": "Pooled least squares",
     "per_task_": "Per-task least squares",
 }
+INTERVALS = {"": "Plain", "calibrated_": "Calibrated"}
+INTERVAL_STYLES = {"marker": "o"}, {"marker": "D", "markerfacecolor": "white", "linestyle": ":"}
 SHOTS = "Shots $k$ on the new task"
 
 
@@ -38,9 +40,11 @@ def draw_backtest(figure: Any, table: pd.DataFrame, response: str) -> None:
         title="Backtest: error, with standard errors", ylim=(0, min(top, error.get_ylim()[1]))
     )
     write(error.set_ylabel, response, "RMS error of {}")
-    coverage.errorbar(
-        table.k, table.coverage, table.coverage_standard_error, color=BLUE, marker="o"
-    )
+    for (prefix, label), style in zip(INTERVALS.items(), INTERVAL_STYLES, strict=True):
+        if (name := f"{prefix}coverage") in table and table[name].notna().any():
+            columns = table[name], table[f"{name}_standard_error"]
+            coverage.errorbar(table.k, *columns, label=label, color=BLUE, elinewidth=0.7, **style)
+    coverage.legend()
     coverage.axhline(level := table.level.iloc[0], ls="--", color=INK)
     coverage.set(title=f"Coverage of {100 * level:g}% intervals", ylabel="Share of rows covered")
     for axes in error, coverage:
@@ -51,13 +55,22 @@ def draw_backtest(figure: Any, table: pd.DataFrame, response: str) -> None:
 def draw_plan(figure: Any, table: pd.DataFrame, response: str) -> None:
     axes, now = figure.subplots(), table[table.current]
     M, n = now.M.iloc[0], now.n.iloc[0]
-    choices = dict.fromkeys([(M, n), (table.M.max(), n), (M, table.n.max())])
+    best = table[table.get("recommended", pd.Series(False, table.index))]
+    choices = dict.fromkeys([(M, n), (10 * M, n), (M, min(10 * n, table.n[table.M.eq(M)].max()))])
+    if "rmse_lower" in table:
+        band = now.k, now.rmse_lower, now.rmse_upper
+        axes.fill_between(*band, color=GREY, alpha=0.2, lw=0, label="90% range, now")
     for (tasks, points), style in zip(choices, curve_styles(), strict=False):
         rows = table[table.M.eq(tasks) & table.n.eq(points)]
         label = f"{tasks:,} tasks of {points:,} points" + (" (now)" if rows.current.all() else "")
         axes.plot(rows.k, rows.rmse, label=label, **style)
     axes.plot(now.k, now.floor_rmse, "--", color=INK, lw=1, label="Floor: endless tasks")
     axes.plot(now.k, now.noise_rmse, ":", color=GREY, label="Noise alone")
+    for study in best.itertuples():
+        label = f"Recommended: {study.M:,} tasks of\n{study.n:,} points, and k = {study.k:,}"
+        ends = [[study.rmse - study.rmse_lower], [study.rmse_upper - study.rmse]]
+        star = {"fmt": "*", "markersize": 9, "elinewidth": 0.8, "capsize": 2, "zorder": 4}
+        axes.errorbar(study.k, study.rmse, ends, color=INK, label=label, **star)
     axes.set_title("Plan: forecast error on a new task")
     write(axes.set_ylabel, response, "RMS error of {}")
     shots_axis(axes, now.k)

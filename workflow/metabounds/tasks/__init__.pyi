@@ -3,6 +3,7 @@ from .dataset import DataWarning as DataWarning
 from .files.reading import read_table as read_table
 from .fitting.estimation import fit as fit
 from .model import FittedModel as FittedModel
+from .planning.designs import design as design
 from .planning.plans import forecast as forecast
 from .planning.plans import plan as plan
 from .prediction.new_tasks import predict as predict

@@ -8,6 +8,5 @@ from metabounds.tasks.planning.simulated_studies import forecasts_against_studie
 
 
 def run(settings: CalibrationTable, *, table: Path) -> None:
-    grid = settings.grid
-    sizes = grid.source_tasks, grid.source_points, grid.shots
-    write_result(forecasts_against_studies(*sizes, grid.studies, settings.seed), table)
+    sizes = settings.source_tasks, settings.source_points, settings.shots
+    write_result(forecasts_against_studies(*sizes, settings.studies, settings.seed), table)

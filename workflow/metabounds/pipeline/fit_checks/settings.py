@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from metabounds.pipeline.fit_checks.config import Calibration
 from metabounds.pipeline.step import Settings
 
 
@@ -10,7 +9,24 @@ from metabounds.pipeline.step import Settings
 class CalibrationTable(Settings):
     step = "fit_checks.calibration"
     seed: int
-    grid: Calibration
+    source_tasks: list[int]
+    source_points: int
+    shots: list[int]
+    studies: int
+
+
+@dataclass(frozen=True)
+class PlanCheck(Settings):
+    step = "fit_checks.plans"
+    seed: int
+    studies: int
+
+
+@dataclass(frozen=True)
+class HardOptima(Settings):
+    step = "fit_checks.optima"
+    seed: int
+    tables: int
 
 
 @dataclass(frozen=True)

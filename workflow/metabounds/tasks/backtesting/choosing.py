@@ -22,7 +22,7 @@ def score_choices(
     fold: Fold, model: FittedModel, shots: list[int], rng: np.random.Generator
 ) -> Iterator[dict[str, float]]:
     from metabounds.tasks.planning.choosing import QUICK
-    from metabounds.tasks.planning.designs import choices_for
+    from metabounds.tasks.planning.designs import ModelChoices
 
     values, all_tasks = fold.unseen.values, len(fold.tasks) + model.tasks
     repeats = int(np.clip(EPISODES // all_tasks, 1, MOST_REPEATS))
@@ -32,7 +32,7 @@ def score_choices(
         query, candidates = np.split(rows, [max(len(rows) // 3, 1)])
         if not (possible := [k for k in shots if 0 < k < len(candidates)]):
             continue
-        choices = choices_for(model, values[candidates, :-1], values[query, :-1])
+        choices = ModelChoices(model, values[candidates, :-1], values[query, :-1])
         asked = np.tile(query, 1 + RANDOM_DRAWS)
         episodes = np.repeat(np.arange(1 + RANDOM_DRAWS), len(query))
         for k in possible:

@@ -5,8 +5,13 @@ the queries as Q = X P. After measuring the set S, the doubt left on the queries
 
     Tr[Q C Q'],  with C = (I + sum over S of z'z)^-1,
 
-whatever the responses turn out to be. One more row z lowers it by |Q C z'|^2 / (1 + z C z').
-C is held as a factor, so that noise far below the differences between tasks loses no digits.
+whatever the responses turn out to be. Take axes in which C is I and Q'Q is diagonal, with the
+entries a and the trace T. In them, one more row z leaves
+
+    (T + sum over i of z_i^2 (T - a_i)) / (1 + |z|^2).
+
+Each T - a_i is summed from the other entries, and C is held as a factor. So nothing is subtracted,
+and noise far below the differences between tasks loses no digits.
 """
 
 from itertools import combinations
@@ -97,19 +102,22 @@ class Choices:
         scan = 2 * self.rows.size * (self.rows.shape[1] + 50)
         return shots * (scan + self._work_of_a_factor(shots))
 
-    def _gains(self, sets: Rows) -> Array:
-        """What each candidate would add to each set. Its own members are ruled out."""
+    def _doubts_with_one_more(self, sets: Rows) -> Array:
+        """For each set and each candidate. A set's own members are ruled out."""
         factor = self.factor(sets)
-        spread = factor.mT @ self.rows.T
-        reach = self.asked @ factor @ spread
-        gains = np.sum(reach**2, axis=1) / (1 + np.sum(spread**2, axis=1))
-        np.put_along_axis(gains, sets, -1, axis=1)
-        return gains
+        _, sizes, rotation = np.linalg.svd(self.asked @ factor)
+        parts = np.pad(sizes**2, [(0, 0), (0, factor.shape[1] - sizes.shape[1])])
+        others = parts @ (1 - np.eye(parts.shape[1]))
+        squares = (rotation @ factor.mT @ self.rows.T) ** 2
+        left = parts.sum(axis=1, keepdims=True) + (others[:, None] @ squares)[:, 0]
+        doubts = left / (1 + squares.sum(axis=1))
+        np.put_along_axis(doubts, sets, np.inf, axis=1)
+        return doubts
 
     def _starts(self, shots: int, work: float) -> Rows:
         greedy = np.empty((1, 0), np.intp)
         for _ in range(shots):
-            greedy = np.column_stack([greedy, self._gains(greedy).argmax(axis=1)])
+            greedy = np.column_stack([greedy, self._doubts_with_one_more(greedy).argmin(axis=1)])
         rng, count = np.random.default_rng(0), int(work / (3 * self._work_of_a_pass(shots)))
         others = [np.arange(shots)] + [
             rng.choice(len(self.rows), shots, replace=False) for _ in range(min(count, MOST_STARTS))
@@ -121,10 +129,10 @@ class Choices:
         for _ in range(int(np.clip(work / self._work_of_a_pass(shots), 1, MOST_PASSES))):
             before = sets[moving]
             for place in range(shots):
-                gains = self._gains(np.delete(sets[moving], place, axis=1))
-                own = gains[np.arange(len(moving)), sets[moving, place]]
-                better = gains.max(axis=1) > own * (1 + ROUNDING)
-                sets[moving[better], place] = gains.argmax(axis=1)[better]
+                doubts = self._doubts_with_one_more(np.delete(sets[moving], place, axis=1))
+                own = doubts[np.arange(len(moving)), sets[moving, place]]
+                better = doubts.min(axis=1) * (1 + ROUNDING) < own
+                sets[moving[better], place] = doubts.argmin(axis=1)[better]
             moving = moving[(sets[moving] != before).any(axis=1)]
             if not len(moving):
                 break

@@ -11,20 +11,15 @@ The last part would grow without end in k when a variance is near zero. But too 
 estimate can at most switch the shrinkage off, so that part is capped at the cost of doing so.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from metabounds.arguments import Array
-from metabounds.linear.posterior import NovelFit, square_factor
-from metabounds.tasks.fitting.structures import variance_directions
 from metabounds.tasks.model import FittedModel
+from metabounds.tasks.planning.moments import HUGE, SIZES, Designs
 
-LARGEST_SIZE = 10_000
-# Sizes in between are interpolated, in the logarithms.
-SIZES = np.array([*range(13), 15, 20, 30, 50, 100, 200, 500, 1500, 4000, LARGEST_SIZE])
-RIDGE, TINY, HUGE = 1e-12, 1e-300, 1e6
+RIDGE, TINY = 1e-12, 1e-300
 
 
 def inverse(information: Array) -> Array:
@@ -34,79 +29,8 @@ def inverse(information: Array) -> Array:
     return np.linalg.inv(unit + RIDGE * np.eye(len(unit))) / np.outer(scales, scales)
 
 
-class Moments:
-    """The matrices above, in units in which the inputs are white and the noise is 1."""
-
-    def __init__(self, model: FittedModel) -> None:
-        self.q, p = len(model.columns.varying), len(model.columns.coefficients)
-        sizes = np.array([len(inputs) for inputs in model._design_sample])
-        designs = np.ones((len(sizes), sizes.max(), p))
-        for design, inputs in zip(designs, model._design_sample, strict=True):
-            design[: len(inputs)] = inputs
-        shares = (np.arange(sizes.max()) < sizes[:, None]) / sizes[:, None]
-        weighted = np.sqrt(shares / len(sizes))[..., None] * designs
-        # The ridge stands in for a rare column that the sample happens to lack.
-        ridge = (
-            1e-6 * np.linalg.inv(model._mean_factor) * np.sqrt(model.noise_variance / model.rows)
-        )
-        units = np.asarray(np.linalg.qr(np.vstack([*weighted, ridge]), mode="r"))
-        axes = units[: self.q, : self.q]
-        self.factor = axes @ model._task_factor / np.sqrt(model.noise_variance)
-        if model.covariance == "full":
-            axes = np.linalg.svd(self.factor)[0]
-        self.directions = variance_directions(model.covariance, axes)
-        copies = -(-int(np.clip(8000 // p, 200, 2000)) // len(sizes))
-        self.designs = np.tile(designs @ np.linalg.inv(units), (copies, 1, 1))
-        self.shares = np.tile(shares, (copies, 1))
-
-    def roots(self, counts: Any) -> Array:
-        padding = [(0, 0), (0, self.designs.shape[2]), (0, 0)]
-        rows = np.pad(np.sqrt(counts)[..., None] * self.designs, padding)
-        return np.asarray(np.linalg.qr(rows, mode="r"))
-
-    def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        """Yield adaptation, cap, D, J, H and F at each size. Larger designs extend smaller ones."""
-        rng, q, counts = np.random.default_rng(0), self.q, np.zeros(self.shares.shape)
-        queries = self.roots(self.shares)
-        vague = 100 * square_factor(np.hstack([self.factor, np.eye(q)]))
-        for size, more in zip(SIZES, np.diff(SIZES, prepend=0), strict=True):
-            counts += rng.multinomial(more, self.shares)
-            roots = self.roots(counts)
-            tops, own, asked = roots[:, :q], roots[:, :q, :q], queries[:, :q, :q]
-            fit = NovelFit(own, self.factor)
-            gain = asked @ fit.gain(1) @ fit.basis.mT
-            whitening = (fit.basis / np.sqrt(fit.strengths**2 + 1)).mT
-            whitened = whitening @ own
-
-            unshrunk = NovelFit(own, vague)
-            change = asked @ unshrunk.gain(1) @ unshrunk.basis.mT - gain
-            cap = np.sum((change @ fit.basis) ** 2 * (fit.strengths**2 + 1)) / len(roots)
-
-            missed = queries.copy()  # the part of a query that adaptation does not correct
-            missed[:, :q] -= gain @ tops
-            # How the gain, and the whitened covariance of the data, move with each variance.
-            moved = self.directions[:, None] @ whitened.mT
-            gains = np.concatenate([missed[:, :q, :q] @ moved, [-gain @ whitening.mT]])
-            spreads = np.concatenate([whitened @ moved, [whitening @ whitening.mT]])
-            variances = self._gram(spreads.reshape(len(spreads), -1).T) / 2
-            variances[-1, -1] += (size - q) / 2  # rows beyond the first q inform on the noise
-            roots[:, :q] = whitening @ tops
-            yield (
-                np.sum((asked @ fit.covariance_factor(1)) ** 2) / len(roots),
-                cap if size > q else HUGE,
-                self._gram(missed),
-                self._gram(gains.reshape(len(gains), -1).T),
-                self._gram(roots),
-                variances,
-            )
-
-    def _gram(self, rows: Array) -> Array:
-        flat = rows.reshape(-1, rows.shape[-1])
-        return flat.T @ flat / len(self.designs)
-
-
 def interpolate(table: Array, sizes: Any) -> Array:
-    """Read the first axis of a table over SIZES at other sizes."""
+    """Read the first axis of a table over SIZES at other sizes, in the logarithms."""
     logs = np.log(np.maximum(table, TINY))
     return np.exp(
         np.apply_along_axis(lambda y: np.interp(np.log1p(sizes), np.log1p(SIZES), y), 0, logs)
@@ -114,7 +38,7 @@ def interpolate(table: Array, sizes: Any) -> Array:
 
 
 class Parts(NamedTuple):
-    """Mean squared errors on a grid, with n on the first axis and k on the second."""
+    """Weighted mean squared errors on the model's scale, with n on one axis and k on the next."""
 
     floor: Array  # at endless M
     mean: Array  # to be divided by M
@@ -126,22 +50,34 @@ class Parts(NamedTuple):
 
 
 class Forecast:
+    """Call it with M and lists of n and k for mean squared errors in the response's own units."""
+
     def __init__(self, model: FittedModel) -> None:
-        self.noise = model.noise_variance
-        self.adaptation, self.cap, D, J, H, F = map(np.array, zip(*Moments(model), strict=True))
-        doubts = np.array(list(map(inverse, F)))
-        self.through_mean = np.einsum("nij,kij->nk", list(map(inverse, H)), D)
-        self.through_variances = np.einsum("nij,kij->nk", doubts, J)
-        # With fewer points a task, noise cannot be told from variation between tasks.
-        self.least_n = SIZES[1:][(doubts[:, -1, -1] * F[:, -1, -1])[1:] < HUGE][0]
+        self.model, self.designs = model, Designs(model)
+        self.moments, self.own_units = self.designs.moments(), self.designs.own_units
+        self.noise = float(self.own_units(model.noise_variance))
+        mean_doubts = np.array(list(map(inverse, self.moments.mean_information)))
+        variance_doubts = np.array(list(map(inverse, self.moments.variance_information)))
+        self.through_mean = np.einsum("nij,kij->nk", mean_doubts, self.moments.mean_sensitivity)
+        self.through_variances = np.einsum(
+            "nij,kij->nk", variance_doubts, self.moments.variance_sensitivity
+        )
+        # With fewer points a task, no number of tasks tells the noise from their differences.
+        inflation = variance_doubts[:, -1, -1] * self.moments.variance_information[:, -1, -1]
+        self.least_n = int(SIZES[1:][inflation[1:] < HUGE][0])
 
     def parts(self, n: Any, k: Any) -> Parts:
         mean, variances = (
-            self.noise * interpolate(interpolate(table, n).T, k).T
+            interpolate(interpolate(table, n).T, k).T
             for table in (self.through_mean, self.through_variances)
         )
-        floor, cap = 1 + interpolate(self.adaptation, k), interpolate(self.cap, k)
-        return Parts(self.noise * floor, mean, variances, self.noise * cap)
+        floor = 1 + interpolate(self.moments.adaptation, k)
+        cap = interpolate(self.moments.cost_of_no_shrinkage, k)
+        return Parts(*(self.model.noise_variance * part for part in (floor, mean, variances, cap)))
+
+    def floor(self, k: Any) -> Array:
+        """At endless M, in the response's own units."""
+        return self.own_units(self.parts([1], k).floor)
 
     def __call__(self, M: Any, n: Any, k: Any) -> Array:
-        return self.parts(n, k).total(M)
+        return self.own_units(self.parts(n, k).total(M))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,17 +9,40 @@ import pandas as pd
 from metabounds.arguments import count, non_negative, positive
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.planning import advice
-from metabounds.tasks.planning.forecasting import LARGEST_SIZE, Forecast
-from metabounds.tasks.planning.search import Costs, Study, best_within, cheapest_for, fewest_tasks
+from metabounds.tasks.planning.forecasting import Forecast
+from metabounds.tasks.planning.moments import LARGEST_SIZE
+from metabounds.tasks.planning.ranges import range_factors
+from metabounds.tasks.planning.search import Costs, Grid, Study
 
 SHOWN_SHOTS = (0, 1, 2, 3, 5, 10, 20, 50, 100)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`best` is None without a budget or a target, and when the target is out of reach."""
+    """What `plan` returns. Errors are in the response's own units.
 
-    forecasts: pd.DataFrame  # M, n, k, rmse, floor_rmse, noise_rmse, current
+    Parameters
+    ----------
+    forecasts : pandas.DataFrame
+        M, n, k, rmse, floor_rmse, noise_rmse, current (the pilot's own M and n), the 90% range
+        rmse_lower to rmse_upper, and recommended (the row of `best`).
+    best : Study or None
+        None without a budget or a target, when the target is out of reach, and when the budget
+        buys no study to rely on.
+    advice : str
+        The same in words.
+
+    Examples
+    --------
+    >>> from metabounds import tasks
+    >>> from statsmodels.datasets import grunfeld
+    >>> data = grunfeld.load_pandas().data
+    >>> model = tasks.fit(data, task="firm", response="invest", features=["value"])
+    >>> tasks.plan(model, budget=20).best is None
+    True
+    """
+
+    forecasts: pd.DataFrame
     best: Study | None
     advice: str
 
@@ -32,7 +54,31 @@ def size(name: str, value: int, least: int) -> int:
 
 
 def forecast(model: FittedModel, *, M: int, n: int, k: int) -> float:
-    """The root mean squared error on a new task with k shots, after fitting M tasks of n rows."""
+    """The root mean squared error on a new task with k shots, after fitting M tasks of n rows.
+
+    Parameters
+    ----------
+    model : FittedModel
+        Fitted to pilot data, whose inputs stand for those of the study.
+    M, n : int
+        The study's tasks, and the rows of each.
+    k : int
+        The rows measured on the new task.
+
+    Returns
+    -------
+    float
+        In the response's own units. `plan` gives it a range.
+
+    Examples
+    --------
+    >>> from metabounds import tasks
+    >>> from statsmodels.datasets import grunfeld
+    >>> data = grunfeld.load_pandas().data
+    >>> model = tasks.fit(data, task="firm", response="invest", features=["value"])
+    >>> tasks.forecast(model, M=30, n=10, k=5) < tasks.forecast(model, M=30, n=10, k=1)
+    True
+    """
     sizes, errors = (count("M", M, 2), [size("n", n, 1)], [size("k", k, 0)]), Forecast(model)
     if n < errors.least_n:
         raise ValueError(
@@ -53,7 +99,34 @@ def plan(
 ) -> Plan:
     """Forecast the error on a new task, and find the best study for a budget or for a target.
 
-    A study costs M task_cost + M n point_cost + k shot_cost. `shots` fixes k.
+    Only studies that are large enough for the forecast and the intervals to hold are offered.
+
+    Parameters
+    ----------
+    model : FittedModel
+        Fitted to pilot data, whose inputs stand for those of the study.
+    budget : float, optional
+        Find the least error at this cost.
+    target_rmse : float, optional
+        Find the least cost of this root mean squared error, in the response's own units.
+    task_cost, point_cost, shot_cost : float
+        A study costs M task_cost + M n point_cost + k shot_cost.
+    shots : int, optional
+        Fixes k.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> from metabounds import tasks
+    >>> from statsmodels.datasets import grunfeld
+    >>> data = grunfeld.load_pandas().data
+    >>> model = tasks.fit(data, task="firm", response="invest", features=["value"])
+    >>> best = tasks.plan(model, budget=500, shots=5).best
+    >>> best.cost <= 500 and best.rmse_lower < best.rmse < best.rmse_upper
+    True
     """
     if budget is not None and target_rmse is not None:
         raise ValueError("Give a budget or a target error, not both.")
@@ -62,30 +135,45 @@ def plan(
     positive("The cost of a task and one point", task_cost + point_cost)
     shots = None if shots is None else size("shots", shots, 0)
 
-    errors, least_M = Forecast(model), fewest_tasks(model)
+    errors, best = Forecast(model), None
     now = model.tasks, int(np.clip(round(model.rows / model.tasks), errors.least_n, LARGEST_SIZE))
-    best = None
     if budget is not None:
-        best = best_within(errors, costs, positive("budget", budget), shots, least_M)
-        sentences = advice.for_budget(errors, best, budget)
+        grid = Grid(errors, costs, shots)
+        if best := grid.best_within(positive("budget", budget)):
+            sentences = advice.about_few_shots(errors, best) if shots is None else ""
+            sentences += advice.for_budget(errors, best, budget)
+        else:
+            sentences = advice.for_small_budget(errors, grid.smallest(), budget)
     elif target_rmse is not None:
-        best = cheapest_for(errors, costs, positive("target_rmse", target_rmse), shots, least_M)
+        best = Grid(errors, costs, shots).cheapest_for(positive("target_rmse", target_rmse))
         sentences = advice.for_target(errors, best, target_rmse, shots, now)
     else:
         sentences = advice.for_next_step(errors, now, 5 if shots is None else shots)
     shown = sorted({*SHOWN_SHOTS, shots or 0, best.k if best else 0})
-    return Plan(forecast_table(errors, now, shown), best, advice.caveats(best, now) + sentences)
+    table = forecast_table(errors, now, shown, best)
+    return Plan(table, best, advice.caveats(errors, best, now) + sentences)
 
 
-def forecast_table(errors: Forecast, now: tuple[int, int], shots: list[int]) -> pd.DataFrame:
+def forecast_table(
+    errors: Forecast, now: tuple[int, int], shots: list[int], best: Study | None
+) -> pd.DataFrame:
+    studies = [
+        (now[0] * more_tasks, min(now[1] * more_points, LARGEST_SIZE))
+        for more_tasks, more_points in product([1, 2, 10], repeat=2)
+    ]
+    chosen = [(best.M, best.n)] if best else []
+    lower, upper = range_factors(errors, shots)
     tables = []
-    for more_tasks, more_points in product([1, 2, 10], repeat=2):
-        M, n = now[0] * more_tasks, min(now[1] * more_points, LARGEST_SIZE)
-        squares: dict[str, Any] = {
-            "rmse": errors(M, [n], shots)[0],
-            "floor_rmse": errors.parts([n], shots).floor,
-            "noise_rmse": errors.noise,
+    for M, n in dict.fromkeys(studies + chosen):
+        rmse = np.sqrt(errors(M, [n], shots)[0])
+        columns = {
+            "rmse": rmse,
+            "floor_rmse": np.sqrt(errors.floor(shots)),
+            "noise_rmse": np.sqrt(errors.noise),
+            "current": (M, n) == now,
+            "rmse_lower": lower * rmse,
+            "rmse_upper": upper * rmse,
+            "recommended": [bool(best and (M, n, k) == (best.M, best.n, best.k)) for k in shots],
         }
-        roots = {name: np.sqrt(value) for name, value in squares.items()}
-        tables.append(pd.DataFrame({"M": M, "n": n, "k": shots, **roots, "current": (M, n) == now}))
-    return pd.concat(tables).drop_duplicates(["M", "n", "k"], ignore_index=True)
+        tables.append(pd.DataFrame({"M": M, "n": n, "k": shots, **columns}))
+    return pd.concat(tables, ignore_index=True)

@@ -1,0 +1,36 @@
+"""A design from a user's files, as the command and the workflow both make it."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from metabounds.tasks.files.reading import read_table
+from metabounds.tasks.model import FittedModel
+from metabounds.tasks.planning.designs import Design, design
+
+
+def design_from_files(
+    model: FittedModel,
+    candidates: Path,
+    shots: int,
+    query: Path | None,
+    support: Path | None,
+    reading: dict[str, Any],
+) -> Design:
+    """`reading` holds the arguments of `read_table` that describe a file's spelling."""
+    columns = model.columns
+
+    def read(path: Path, with_response: bool = False) -> pd.DataFrame:
+        optional = {"optional_text": [columns.task]}
+        return read_table(path, **columns.reading(with_response) | optional | reading)
+
+    asked = read(query) if query else None
+    measured = read(support, not columns.transform.is_linear) if support else None
+    return design(model, read(candidates), shots=shots, query=asked, support=measured)
+
+
+def picked_rows(result: Design) -> pd.DataFrame:
+    """With each row's number in its file."""
+    taken = "row" in result.rows.columns
+    return result.rows.reset_index(names="row in the file" if taken else "row")
