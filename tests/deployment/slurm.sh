@@ -57,7 +57,7 @@ submit() {
         --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 \
         --seconds-between-status-checks 2 >terminal 2>&1
 }
-tables=(results/tables/{figure3,figure4}.csv)
+tables=(results/tables/{figure3,figure4,comparisons/polynomials}.csv)
 build "${tables[@]}" --directory local --quiet rules
 submit "${tables[@]}" || { cat terminal && exit 1; }
 for table in "${tables[@]}"; do
@@ -66,7 +66,7 @@ done
 jobs=$(squeue --noheader --states=completed | wc -l)
 [ "$(squeue --noheader --states=completed --format=%C | sort -u)" = 1 ] # none holds an idle CPU
 comments=$(squeue --noheader --states=completed --format=%k)
-for rule in meta_train risks; do
+for rule in meta_train train_learner risks; do
     grep -q "$rule" <<<"$comments" || { echo "No $rule among: $comments" && exit 1; }
 done
 

@@ -5,7 +5,7 @@ import pytest
 from workflow.project import FIGURES, TABLES
 
 SUMMARIES = ["collect_scores", "figure4", "figure4_table"]
-LINEAR_RULES = {"exact_risk", "monte_carlo_risk", "figure3_table", "check_monte_carlo", "figure3"}
+FIGURE_3 = ["figure3_table", "check_monte_carlo", "figure3"]
 
 
 def test_a_second_run_a_touch_and_a_comment_rerun_nothing(project):
@@ -23,7 +23,11 @@ def test_a_second_run_a_touch_and_a_comment_rerun_nothing(project):
     [
         ("plots/theme.py", {"figure3", "figure4"}),
         ("plots/figure3.py", {"figure3"}),
-        ("linear/compression.py", LINEAR_RULES),
+        ("pipeline/linear/exact.py", {"exact_risk", *FIGURE_3}),
+        (
+            "linear/compression.py",
+            {"sample_regressions", "exact_risk", "monte_carlo_risk", *FIGURE_3},
+        ),
         ("maml/native/tiles.py", {"meta_train", "evaluate", *SUMMARIES}),
     ],
 )

@@ -6,24 +6,47 @@ import signal
 import pandas as pd
 import pytest
 from maml.cases import needs_learn2learn
+from pipeline.test_typeset import bad_boxes, needs_pdflatex, typeset_as
 from workflow.project import FIGURES, TABLES
 
 from metabounds.pipeline.digest import reachable_code
 
+TARGETS = (
+    *("all", "studies", "datasets", "comparisons"),
+    *("figures/gap.pdf", "figures/figure2.svg", "results/tables/calibration.csv"),
+)
 
-def test_every_target_builds_and_its_digest_covers_the_code_that_it_loaded(project):
-    targets = "all", "studies", "datasets", "results/tables/calibration.csv"
-    project.run(*targets)
-    records = [json.loads(path.read_bytes()) for path in project.folder.rglob(".provenance/*.json")]
+
+@pytest.fixture(scope="module")
+def complete(built, tmp_path_factory):
+    project = built.copy(tmp_path_factory.mktemp("complete") / "a copy")
+    project.run(*TARGETS, "--keep-going")
+    return project
+
+
+def test_each_digest_covers_the_code_that_its_job_loaded(complete):
+    files = complete.folder.rglob(".provenance/*.json")
+    records = [json.loads(path.read_bytes()) for path in files]
     assert len({record["step"] for record in records}) > 25
     for record in records:
         step = f"metabounds.pipeline.{record['step']}"
         digested = reachable_code("metabounds.pipeline.launch", step, *record["imports"])
         assert set(record["modules"]) <= set(digested), record["step"]
         assert "torch" not in record["versions"]
-    project.run(*targets, "--report", "report.html")
-    page = (project.folder / "report.html").read_text()
+
+
+def test_every_target_is_current_once_built_and_enters_the_report(complete):
+    assert "Left out" not in complete.run(*TARGETS, "--report", "report.html")
+    page = (complete / "report.html").read_text()
     assert all(name in page for name in ["claims.csv", "grunfeld.png", "Against the publication"])
+
+
+@needs_pdflatex
+def test_every_table_fits_a_page_of_latex(complete, tmp_path):
+    tables = complete / "results/tables"
+    names = {path.relative_to(tables).with_suffix(""): path for path in tables.rglob("*.csv")}
+    files = [typeset_as(tmp_path, name.as_posix(), path)[1] for name, path in names.items()]
+    assert bad_boxes(tmp_path, files) == []
 
 
 @needs_learn2learn
@@ -41,7 +64,7 @@ def test_the_default_profile_leaves_the_cores_to_others(fresh, flags):
     (fresh.folder / "site" / "config.yaml").write_text("cores: 7\n")
     output = fresh.run("results/tables/notation.csv", *flags)
     assert "Provided cores: 7" in output
-    assert "gpu=1" not in output
+    assert "Provided resources: gpu" not in output
 
 
 def test_the_bare_command_says_how_long_the_grid_takes(fresh):
@@ -52,7 +75,7 @@ def test_the_bare_command_says_how_long_the_grid_takes(fresh):
     os.killpg(run.pid, signal.SIGKILL)
     run.wait()
     assert re.search(r"roughly \d+ minutes.*snakemake preview", run.output)
-    assert "Provided resources: gpu=1" in run.output
+    assert re.search(r"Provided resources: gpu=\D*1\b", run.output)
 
 
 def test_another_workflow_imports_ours_and_gets_the_same_bytes_on_one_core(built, fresh):

@@ -6,7 +6,7 @@ sys.path.insert(0, str(Path(workflow.current_basedir.path).parent))
 
 from metabounds.pipeline.config import ConfigError, load_config
 from metabounds.pipeline.hooks import attach
-from metabounds.pipeline.jobs import ENVIRONMENT, drawing, job, launcher, per_attempt
+from metabounds.pipeline.jobs import ENVIRONMENT, job, launcher, per_attempt
 from metabounds.project import ROOT
 
 attach(workflow)  # from here on, a result's own record decides whether it is current

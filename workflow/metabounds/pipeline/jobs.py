@@ -11,7 +11,7 @@ import msgspec
 from metabounds.pipeline.digest import step_digest
 from metabounds.pipeline.edits import portable_name
 from metabounds.pipeline.provenance import file_digest
-from metabounds.pipeline.step import Draw, Settings
+from metabounds.pipeline.step import Settings
 from metabounds.project import PACKAGE, ROOT
 
 Wildcards = Any
@@ -30,7 +30,7 @@ def is_ours(job: Any) -> bool:
 
 
 def launcher(workflow: Any) -> Callable[..., list[str]]:
-    """Snakemake does not track a param that takes `input`, so moving a project reruns nothing."""
+    """Only `job` and the names of the files enter a record, so moving a project reruns nothing."""
     methods = {method.name for method in workflow.deployment_settings.deployment_method}
     python = "python" if "CONDA" in methods else sys.executable
     return lambda wildcards, input, output: [
@@ -43,7 +43,7 @@ def launcher(workflow: Any) -> Callable[..., list[str]]:
 def describe(
     settings: Settings | str, *, imports: Sequence[str] = (), reads: Sequence[Path] = ()
 ) -> str:
-    """Describe a job as JSON. Snakemake reruns it when this text changes.
+    """Describe a job as JSON. It reruns when this text differs from the one in its record.
 
     A step without settings is given by its name. `imports` are the modules that the step loads
     by a name in its settings. `reads` are files whose content counts, whatever their date.
@@ -62,10 +62,6 @@ def describe(
 def job(settings: Settings | str, **dependencies: Any) -> Callable[[Wildcards], str]:
     """Describe a job that no wildcard changes, once Snakemake asks for it."""
     return lambda wildcards: describe(settings, **dependencies)
-
-
-def drawing(plot: str, **options: bool | str | list[str]) -> Callable[[Wildcards], str]:
-    return job(Draw(plot, options), imports=[f"metabounds.plots.{plot}"])
 
 
 def per_attempt(amount: int) -> Callable[..., int]:

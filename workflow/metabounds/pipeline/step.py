@@ -1,6 +1,5 @@
 """What a step is given. Settings load quickly, because Snakemake builds them for every job."""
 
-from dataclasses import dataclass, field
 from typing import ClassVar
 
 
@@ -12,10 +11,3 @@ class Settings:
     """
 
     step: ClassVar[str]
-
-
-@dataclass(frozen=True)
-class Draw(Settings):
-    step = "draw"
-    plot: str
-    options: dict[str, bool | str | list[str]] = field(default_factory=dict)
