@@ -7,7 +7,7 @@ import pytest
 from metabounds.tasks import read_table
 from metabounds.tasks.files.notices import DataWarning
 from metabounds.tasks.files.task_column import check_one_task, task_column
-from metabounds.tasks.files.task_names import check_names, check_names_agree
+from metabounds.tasks.files.task_names import check_levels, check_names, check_names_agree
 from metabounds.tasks.files.totals import check_totals
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -90,6 +90,8 @@ def test_small_counts_seldom_add_up_by_chance():
         ("North", "\uff2eorth"),
         ("New York", "New\xa0 York"),
         ("shop_1", "Shop 1"),
+        ("North", "<b>North</b>&nbsp;"),
+        ("North", "\x1b[32mNorth\x1b[0m"),
         ("Zürich", "Zurich"),
         ("O'Hare", "O\u2019Hare"),
     ],
@@ -100,6 +102,8 @@ def test_near_twins(pair):
     with pytest.warns(DataWarning, match="nearly the same"):
         check_names_agree(["other", pair[0]], [pair[1]])
     check_names_agree(pair, pair)
+    with pytest.warns(DataWarning, match="column 'region' these count as different categories"):
+        check_levels(pair, "region")
 
 
 def test_names_that_differ_are_no_twins():

@@ -17,6 +17,7 @@ ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")  # how a spreadsheet saves a lo
 NUMBER = re.compile(r"\+?(-?\d{1,40})(?:[.,]0+)?(e\+\d\d)?", re.ASCII)
 PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
 UNSEEN = re.compile(r"[\u0300-\u036f\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|^\*\*|\*\*$")  # left by copying
 # Between two digits a gap matters: 1-11 is not 11-1.
 GAP = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=\w)|(?<=\d)[\s_-]+(?=[^\W\d_])|\.$")
 
@@ -27,7 +28,7 @@ def likeness(name: str) -> str:
         name = unicodedata.normalize("NFKD", name).translate(PUNCTUATION)
     if name.isalnum():
         return (name.lstrip("0") if name.isdigit() else name).casefold()
-    name = " ".join(UNSEEN.sub("", name).split())
+    name = " ".join(UNSEEN.sub("", MARKUP.sub("", name)).split())
     if number := NUMBER.fullmatch(name):
         return f"{Decimal(number[1] + (number[2] or '')):f}".lstrip("0")  # R writes 100000 as 1e+05
     return GAP.sub("", name).casefold() or name
@@ -74,6 +75,14 @@ def check_names(names: Iterable[object]) -> None:
         warn(
             f"The task {listed(rounded)} looks like a long number that a spreadsheet has rounded, "
             "which merges tasks. Format that column as text, and export it again."
+        )
+
+
+def check_levels(levels: Iterable[object], column: str) -> None:
+    if groups := twins(list(map(as_text, levels))):
+        warn(
+            f"In column {column!r} these count as different categories, but are nearly the same: "
+            f"{shown(groups)}. If they are one, spell it one way."
         )
 
 
