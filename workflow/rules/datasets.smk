@@ -103,6 +103,31 @@ rule plan_dataset:
         "{params.launch:q} {params.job:q} {log:q}"
 
 
+rule design_dataset:
+    """Pick the rows to measure on a new task."""
+    input:
+        unpack(datasets.design_files),
+        model=rules.fit_dataset.output.model,
+    output:
+        table=table("datasets/{name}/design", "Your own data"),
+        advice=reported(
+            "results/tables/datasets/{name}/design.txt",
+            "datasets/{name}/design",
+            "Your own data",
+            "text",
+        ),
+    log:
+        "results/logs/design_dataset/{name}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        launch=LAUNCH,
+        job=datasets.design,
+    shell:
+        "{params.launch:q} {params.job:q} {log:q}"
+
+
 rule dataset_figure:
     """Draw the fits, the backtest and the plan."""
     input:
@@ -125,6 +150,7 @@ rule dataset_figure:
 
 
 rule datasets:
-    """The figure of each table under `datasets` in the config."""
+    """The figure of each table under `datasets` in the config, and any design."""
     input:
         expand("figures/datasets/{name}.pdf", name=settings.datasets),
+        expand(rules.design_dataset.output.table, name=datasets.with_design()),

@@ -55,8 +55,22 @@ class Plan(Section):
         return self
 
 
+File = Annotated[Text, AfterValidator(without_braces)]
+
+
+class Design(Section):
+    candidates: File
+    """The rows that could be measured on a new task, spelt like the table's own file."""
+    shots: Annotated[Whole, Field(ge=1, le=1000)]
+    """How many of them to pick."""
+    query: File | None = None
+    """The rows to predict. Null takes the candidates."""
+    support: File | None = None
+    """Rows of the new task that are measured already."""
+
+
 class Dataset(Section, FitSpec):
-    file: Annotated[Text, AfterValidator(without_braces)]
+    file: File
     """A CSV, TSV or xlsx file, relative to the folder in which Snakemake runs."""
     encoding: Text = "utf-8"
     """The encoding of a text file."""
@@ -68,6 +82,8 @@ class Dataset(Section, FitSpec):
     """Cells that mean a missing value, such as NA for a task, or -999."""
     backtest: Backtest = Backtest()
     plan: Plan = Plan()
+    design: Design | None = None
+    """Pick the rows to measure on a new task, into design.csv."""
 
     @model_validator(mode="after")
     def check_rivals(self) -> Self:

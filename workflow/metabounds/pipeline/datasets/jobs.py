@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from metabounds.pipeline.config import Config
-from metabounds.pipeline.datasets.config import Dataset
-from metabounds.pipeline.datasets.settings import Backtesting, Fitting, Planning, Reading
+from metabounds.pipeline.datasets.config import Dataset, Design
+from metabounds.pipeline.datasets.settings import Backtesting, Designing, Fitting, Planning, Reading
 from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.tasks.spec import FitSpec
 
@@ -15,33 +15,52 @@ def reading(entry: Dataset) -> Reading:
     return Reading(entry.encoding, entry.decimal, entry.sheet, entry.missing)
 
 
+def located(file: str) -> str:
+    """A user's path is made absolute, so that a module's prefix leaves it alone."""
+    return file if file == EXAMPLE_FILE else str(Path(file).expanduser().absolute())
+
+
+def content(*files: str) -> list[Path]:
+    """Snakemake would miss new content under an old date, as a copied file may have."""
+    return [path for path in map(Path, files) if path.is_absolute() and path.is_file()]
+
+
 class DatasetBranch:
     def __init__(self, config: Config) -> None:
         self.seed, self.datasets = config.seed, config.datasets
 
     def file(self, wildcards: Wildcards) -> str:
-        """A user's path is made absolute, so that a module's prefix leaves it alone."""
-        file = self._entry(wildcards).file
-        return file if file == EXAMPLE_FILE else str(Path(file).expanduser().absolute())
+        return located(self._entry(wildcards).file)
 
     def fit(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
         settings = Fitting(FitSpec(**entry.fit_keywords()), reading(entry))
-        return describe(settings, reads=self._content(wildcards))
+        return describe(settings, reads=content(self.file(wildcards)))
 
     def backtest(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
         order = entry.backtest.order or entry.order
         settings = Backtesting(entry.models(), reading(entry), order, self.seed, entry.backtest)
-        return describe(settings, reads=self._content(wildcards))
+        return describe(settings, reads=content(self.file(wildcards)))
 
     def plan(self, wildcards: Wildcards) -> str:
         return describe(Planning(self._entry(wildcards).plan))
 
-    def _content(self, wildcards: Wildcards) -> list[Path]:
-        """Snakemake would miss new content under an old date, as a copied file may have."""
-        file = Path(self.file(wildcards))
-        return [file] if file.is_absolute() and file.is_file() else []
+    def design_files(self, wildcards: Wildcards) -> dict[str, str]:
+        files = self._design(wildcards).model_dump(exclude={"shots"}, exclude_none=True)
+        return {role: located(file) for role, file in files.items()}
+
+    def design(self, wildcards: Wildcards) -> str:
+        settings = Designing(self._design(wildcards).shots, reading(self._entry(wildcards)))
+        return describe(settings, reads=content(*self.design_files(wildcards).values()))
+
+    def with_design(self) -> list[str]:
+        return [name for name, entry in self.datasets.items() if entry.design]
+
+    def _design(self, wildcards: Wildcards) -> Design:
+        if (design := self._entry(wildcards).design) is None:
+            raise ValueError(f"The dataset {wildcards['name']} has no design in the config.")
+        return design
 
     def _entry(self, wildcards: Wildcards) -> Dataset:
         name = wildcards["name"]

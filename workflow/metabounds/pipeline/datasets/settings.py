@@ -37,3 +37,10 @@ class Backtesting(Settings):
 class Planning(Settings):
     step = "datasets.plan"
     plan: Plan
+
+
+@dataclass(frozen=True)
+class Designing(Settings):
+    step = "datasets.design"
+    shots: int
+    reading: Reading
