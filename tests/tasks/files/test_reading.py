@@ -58,6 +58,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, content):
         (CLEAN.replace("NA", '"NA'), "stray quote"),
         (CLEAN.encode("utf-16"), "not utf-8 text"),
         ("shop,day rate,y\n".encode("utf-16-le"), "not utf-8 text"),
+        ("shop,,\n" + CLEAN.replace("shop", ""), "'shop' is in row 1, but the header is row 2"),
+        ('shop,day rate,y,"note\na,1,2,\nb,3,4,"\nc,5,6,\n', "Row 1 has a stray quote"),
+        ('"shop","day rate","y",n\n"a",1,2,"\n"b",3,4,\n"c",5,6,\n', "Row 2 has a stray quote"),
+        ('shop,day rate,y\n"a,1,2\n"b",3,4\n"c",5,6\n', "Row 2 has a stray quote"),
         (CLEAN + CLEAN, "Row 5 .* repeats the header"),
     ],
 )
@@ -146,6 +150,7 @@ def test_a_short_row_among_numbers_is_refused(tmp_path):
     [
         ("g,x,y,note\n" + "a,1,2,late\n" * 5 + "b,3,4\n", 4),
         ("g,x,y,staff\n" + "a,1,2\n" * 6, 2),
+        ("g,x,y,note,more\n" + "a,1,2,,\n" * 5 + 'b,3,4,"two\nlines"\n', 4),
         ("g,x,y,staff\n" + "a,1,2,7\n" * 5 + "Source: our books\n", -1),
         ("g,x,y\n" + "a,1,2\n" * 5 + "b,4\n", -1),
     ],

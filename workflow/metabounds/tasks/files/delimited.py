@@ -17,6 +17,7 @@ from metabounds.tasks.files.marks import Convention, DecimalMark, matching, vote
 from metabounds.tasks.files.numerals import MISSING
 from metabounds.tasks.files.shapes import (
     blank_rows,
+    check_header,
     check_long_rows,
     check_quotes,
     check_short_rows,
@@ -71,7 +72,9 @@ class Delimited:
     def body(self, header_row: int, request: Request) -> pd.DataFrame:
         header, skipped = self.top[header_row - 1], self.last_lines[header_row - 1]
         check_lines(self.text.lines - skipped, len(request.places))
+        check_header(header, header_row, self.delimiter)
         below = [row for row in self.top[header_row:] if len(row) >= len(header)]
+        below = [row for row in below if not "".join(row[len(header) :]).strip()]
         width = Counter(map(len, below)).most_common(1)[0][0] if below else len(header)
         table, odd = self.with_numbers(skipped, width, below, request), {}
         if table is None:

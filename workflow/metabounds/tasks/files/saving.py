@@ -24,7 +24,7 @@ def saving(path: Path) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
     beside = not stream and os.access(target.parent, os.W_OK)
     # The draft's folder is private, so that a private file's content is never open to others.
-    with tempfile.TemporaryDirectory(".draft", ".", target.parent if beside else None) as folder:
+    with tempfile.TemporaryDirectory(".saving", ".", target.parent if beside else None) as folder:
         draft = Path(folder, path.name)
         yield draft
         if beside and (not target.exists() or made_alike(draft, target)):

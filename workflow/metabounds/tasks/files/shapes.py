@@ -40,19 +40,29 @@ def check_quotes(
         (number, place, cell)
         for number, row in odd.items()
         for place, cell in enumerate(row)
-        if "\n" in cell.rstrip("\n") or ("\n" in cell and len(row) != width)
+        if "\n" in cell
     ]
     for place, cells in enumerate(table.columns):
         at = np.flatnonzero(pc.match_substring(cells, "\n"))
         suspects += zip(rows[at], [place] * len(at), cells.take(at).to_pylist(), strict=True)
     for number, place, cell in sorted(suspects):
-        uneven = number in odd and len(odd[number]) != width
+        row = odd.get(number, [""] * width)
+        uneven = "".join(row[width:]).strip() or (len(row) < width and delimiter in cell)
         if uneven or holds_rows(cell, delimiter, place, width):
-            raise ValueError(
-                f"Row {number} has a stray quote in column {place + 1}, such as a ditto mark. "
-                "It opens a cell that takes in the lines below. Delete it, or write it as "
-                '"""".'
-            )
+            raise stray_quote(number, place)
+
+
+def check_header(header: list[str], number: int, delimiter: str) -> None:
+    for place, title in enumerate(header):
+        if "\n" in title and holds_rows(title, delimiter, place, len(header)):
+            raise stray_quote(number, place)
+
+
+def stray_quote(number: int, place: int) -> ValueError:
+    return ValueError(
+        f"Row {number} has a stray quote in column {place + 1}, such as a ditto mark. It opens a "
+        'cell that takes in the lines below. Delete it, or write it as """".'
+    )
 
 
 def holds_rows(cell: str, delimiter: str, place: int, width: int) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import pandas as pd
 
 from metabounds.tasks.files.marks import Convention, DecimalMark
-from metabounds.tasks.files.names import key, listed
+from metabounds.tasks.files.names import has_column, key, listed
 
 HEADER_WITHIN = 50
 
@@ -51,4 +51,15 @@ def find_header(
         raise ValueError(
             f"The sheets {listed(rivals)} all have these columns. Name one as the sheet."
         )
+    check_one_row(sheet.top, number, needed)
     return sheet, number
+
+
+def check_one_row(rows: list[list[str]], number: int, needed: Sequence[str]) -> None:
+    for name in (name for name in needed if not has_column(rows[number - 1], name)):
+        for other in number - 1, number + 1:
+            if 0 < other <= len(rows) and has_column(rows[other - 1], name):
+                raise ValueError(
+                    f"The name {name!r} is in row {other}, but the header is row {number}. Put "
+                    "all names in one row, and unmerge any merged cells there."
+                )

@@ -18,7 +18,8 @@ WORDS = (
     r"|avg|mean|median|(ins)?gesamt\pL*|zwischensumme|ergebnis|mittelwert|moyenne|razem|итого|всего"
 )
 SIGNS = "[合小総总總][計计]|平均|합계|소계"  # of scripts that need no space around a word
-DIGITS = 1e-4  # how near a total is to the sum, when its parts were rounded
+# How near a total is to the sum of its rounded parts: alone, and with other evidence.
+CLOSELY, ROUGHLY = 1e-4, 1e-3
 
 Codes = NDArray[np.intp]
 
@@ -40,7 +41,7 @@ def check_totals(names: Sequence[object], codes: Codes, response: Array, rows: A
         )
 
 
-def near(value: Array, total: Array, tolerance: float = DIGITS) -> NDArray[np.bool_]:
+def near(value: Array, total: Array, tolerance: float = CLOSELY) -> NDArray[np.bool_]:
     return (np.abs(value - total) <= tolerance * np.abs(total)) & (total != 0)
 
 
@@ -58,7 +59,7 @@ def by_name(names: pd.Index, codes: Codes, response: Array) -> NDArray[np.bool_]
     scattered = np.bincount(codes[run_starts(codes)]) > 1
     in_blocks = not scattered[~named].any()
     # A total for each year sums all the rest, as does the "Subtotal" under each task.
-    sums_up = near(sums, rest, 1e-3) | near(sums / sizes, rest / rest_size, 1e-3)
+    sums_up = near(sums, rest, ROUGHLY) | near(sums / sizes, rest / rest_size, ROUGHLY)
     return (named & (few | sums_up | (whole & (small | (scattered & in_blocks)))))[codes]
 
 
@@ -82,7 +83,7 @@ def by_sum(codes: Codes, response: Array) -> NDArray[np.bool_]:
     # can add up by chance, so most blocks must do so.
     for at, own in (first, 1), (last, 1), (first - 1, 0), (last + 1, 0):
         at = at.clip(0, len(codes) - 1)
-        adds_up = near(response[at], sums[blocks] - own * response[at])
+        adds_up = near(response[at], sums[blocks] - own * response[at], ROUGHLY)
         if adds_up.mean() > 0.75 and len(np.unique(response[at])) > 2:
             found[at[adds_up]] = True
     return found
