@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import OptimizeResult
 
@@ -8,6 +9,8 @@ from metabounds.bounds.audit.checks import Case, inequality, rate
 from metabounds.bounds.audit.games import SymbolGame
 from metabounds.bounds.audit.search import Space, decades, explore, simplify
 from metabounds.bounds.audit.verdicts import rows
+from metabounds.pipeline.resources import PROOFS
+from metabounds.project import ROOT
 
 
 def audit(*parts):
@@ -91,3 +94,9 @@ def test_nan_and_an_empty_check_do_not_pass():
     assert inequality([Case("", np.nan, 1)]).violations == 1
     with pytest.raises(ValueError, match="without cases"):
         inequality([])
+
+
+def test_the_page_on_the_theory_gives_the_findings_of_the_table():
+    page = (ROOT / "docs" / "theory.md").read_text(encoding="utf-8")
+    findings = pd.read_csv(PROOFS)[["statement", "finding", "iclr_statement", "iclr_finding"]]
+    assert [row for row in findings.values.tolist() if f"| {' | '.join(row)} |" not in page] == []

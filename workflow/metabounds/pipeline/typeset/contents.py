@@ -16,7 +16,6 @@ from metabounds.pipeline.typeset.cells import Cell, Number, is_setting, marked_u
 
 ERROR = "standard_error"
 ERROR_NOTE = marked_up(r"A value after $\pm$ is a standard error.")
-LEAST_ROWS_FOR_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def select(table: pd.DataFrame, layout: Layout) -> Contents:
     names = [name for name in names if name not in (*errors.values(), *layout.hidden)]
     names = [name for name in names if table[name].notna().any()] or names
     constant = [name for name in names if table[name].nunique(dropna=False) == 1]
-    if len(table) < LEAST_ROWS_FOR_NOTES or constant == names:
+    if constant == names:  # as in a table of one row
         constant = []
 
     columns = {}

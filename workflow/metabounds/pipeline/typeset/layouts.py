@@ -21,7 +21,7 @@ WORDS = {
 }
 SPACED = {"_": " "}
 CURVES = {r"M(\d+)_n(\d+)_k(\d+)": r"\1, \2, \3", "vary_(.)": r"\1 grows"}
-CURVE = {"curve": "Curve ($M$, $n$, $k$)"}
+CURVE = {"curve": "$M$, $n$, $k$"}
 MAML = Layout(note="The excess risk leaves out the noise of the query points.")
 COMPARISON = Layout(
     {"optimal_risk": "Optimum, at least", "optimal_risk_upper": "Optimum, at most"},
@@ -70,10 +70,11 @@ LAYOUTS = {  # the first pattern that matches holds
         CURVE,
         respelled=CURVES,
         shown=(
-            *("figure", "curve", "x", "published", "reconstructed"),
+            *("curve", "x", "published", "reconstructed"),
             *("least_draw", "largest_draw", "true_map_risk"),
         ),
-        note="The reconstruction was found by fitting. It does not show what the authors ran.",
+        note="The reconstruction was found by fitting. It does not show what the authors ran. "
+        "$x$ is the novel noise variance, or the total of samples where a size grows.",
     ),
     "theorem6": Layout(
         {
