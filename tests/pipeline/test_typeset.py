@@ -141,9 +141,7 @@ def test_the_general_rule(tmp_path):
             "map_ratio": [1234.5678, 1.0000001, 2.5e-7 / 3],
         }
     )
-    assert typeset_as(tmp_path, "comparisons/claims", table)[0].replace("\u00d7", "x").split(
-        "\n"
-    ) == [
+    assert typeset_as(tmp_path, "any/claims", table)[0].replace("\u00d7", "x").split("\n") == [
         r"| $k$ | Noise sd $\sigma$ | Excess risk | MAP ratio |",
         "| ---: | ---: | ---: | ---: |",
         "| 5 | 1 x 10⁻⁸ | 0.083 ± 0.011 | 1235 |",
