@@ -93,6 +93,20 @@ def test_an_edit_that_is_undone_during_a_job_makes_it_run_once_more(project):
     assert project.due(TASKS) == []
 
 
+def test_a_users_learner_that_is_saved_during_a_build_stays_due(fresh):
+    (fresh / "mine.py").write_text(
+        "from pathlib import Path\n"
+        "class Zero:\n"
+        "    def fit(self, xs, ys, rng):\n"
+        "        Path(__file__).touch()\n"
+        "    def predict(self, support_x, support_y, query_x): return 0 * query_x[:, 0]\n"
+    )
+    table = "results/tables/comparisons/polynomials.csv"
+    mine = "--config", "comparisons={polynomials: {learners: ['mine.py:Zero'], M: 2}}"
+    assert "mine.py was saved during the build" in fresh.run(table, *mine)
+    assert fresh.due(table, *mine) == ["comparison_table", "train_learner"]
+
+
 def test_a_failed_write_shows_its_cause_and_leaves_no_file(project):
     (project / MODEL).unlink()
     output = project.run(MODEL, fails=True, largest_file=50_000)

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from inspect import getattr_static
 from pathlib import Path
 from typing import Any
 
 from metabounds.pipeline.provenance import file_digest, own_modules
-from metabounds.project import RESOURCES
+from metabounds.project import PACKAGE, RESOURCES
 
 OWN_RESOURCE = "metabounds:"
 
@@ -32,10 +33,18 @@ def changed_since(moment: int, paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if changed_at(path) >= moment]
 
 
-def ran_as_described(
+def users_code() -> list[Path]:
+    """The loaded modules that are neither installed nor ours, such as a learner's."""
+    files = [getattr_static(module, "__file__", None) for module in list(sys.modules.values())]
+    known = tuple(f"{folder}/" for folder in (sys.prefix, sys.base_prefix, PACKAGE))
+    paths = [Path(file) for file in files if isinstance(file, str) and not file.startswith(known)]
+    return list(filter(Path.is_file, paths))
+
+
+def doubtful_files(
     description: Mapping[str, Any], inputs: Mapping[str, str], run_began: int, job_began: int
-) -> bool:
-    """Raise if something differs now. If it was saved during the job, nobody can tell."""
+) -> list[Path]:
+    """Raise if a file differs now. Return those that may have differed when the job read them."""
     code = [Path(file) for name in own_modules() if (file := sys.modules[name].__file__)]
     read = {located(name): digest for name, digest in description["reads"].items()}
     given = {Path(name): digest for name, digest in inputs.items()}
@@ -49,4 +58,4 @@ def ran_as_described(
             edited += saved
     if edited:
         raise ValueError(f"{edited[0]} was edited during the build. Run Snakemake again.")
-    return not changed_since(job_began, [*code, *read, *given])
+    return changed_since(job_began, [*code, *read, *given]) + changed_since(run_began, users_code())

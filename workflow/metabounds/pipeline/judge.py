@@ -81,6 +81,8 @@ class Judge:
             logger.warning(f"{result} is damaged: it is not the file that its job wrote.")
             return f"{result} is damaged"
         inputs = {str(Path(name)): name for name in job.input}
+        if record.get("signature", "") is None:
+            return "a file was saved while it was made"
         if record.get("signature") != self.signature(job):
             description = json.loads(job.params.job)
             if record.get("settings") != description["settings"]:

@@ -17,7 +17,7 @@ import msgspec
 
 from metabounds.files import replacing
 from metabounds.pipeline import provenance, recovery
-from metabounds.pipeline.edits import changed_at, ran_as_described
+from metabounds.pipeline.edits import changed_at, doubtful_files
 
 Files = list[tuple[str, Path]]
 
@@ -59,9 +59,9 @@ def execute(text: str, files: list[str], began: int) -> None:
         call(step.run, description["settings"], inputs + drafts)
         checksums = [provenance.file_digest(draft) for _, draft in drafts]
 
-        # A result without a signature serves this build, and the next one makes it again.
-        certain = ran_as_described(description, digests, run_began, began)
-        signature = provenance.signature(text, files) if certain else None
+        if doubtful := doubtful_files(description, digests, run_began, began):
+            logger.warning("%s was saved during the build, so this job stays due.", doubtful[0])
+        signature = None if doubtful else provenance.signature(text, files)
         recipe = provenance.recipe(signature, ingredients)
         job = {**description, "inputs": digests, "signature": signature, "recipe": recipe}
         with recovery.while_the_run_lives():
