@@ -62,6 +62,13 @@ def test_a_failure_shows_its_cause_and_its_log(project):
     assert "Error in rule" in (project / full_log.partition("output: ")[2]).read_text()
 
 
+def test_a_killed_job_is_explained_in_one_line(project):
+    project.append("pipeline/maml/sample_training.py", "import os; os.kill(os.getpid(), 9)")
+    cause, log, *_ = on_a_terminal(project, MODEL)[1]
+    assert cause.startswith("A job was killed")
+    assert log.startswith("sample_training_tasks failed. Its log:")
+
+
 def test_an_unknown_target_is_named(project):
     lines = on_a_terminal(project, "figures/figure9.pdf")[1]
     assert any("No rule to produce figures/figure9.pdf" in line for line in lines)

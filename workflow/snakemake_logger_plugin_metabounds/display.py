@@ -17,13 +17,23 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_logger_plugin_metabounds.forecast import Forecast, Work
 
 # These repeat a job's failure, and name neither its cause nor its log.
-ECHOES = "Exiting because a job execution failed", "At least one job did not complete"
+ECHOES = (
+    "returned non-zero exit status",
+    "Exiting because a job execution failed",
+    "At least one job did not complete",
+)
 WORTH_SHOWING = "Nothing to be done", "Terminating processes", "Will exit after", "Creating conda"
 PREAMBLE = "Assuming unrestricted shared filesystem"
 
 
 def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+def shortened(error: str) -> str:
+    if "died with <Signals.SIGKILL" in error:  # the job had no time to say so
+        return "A job was killed, as happens when memory runs out. Fewer --cores need less."
+    return "" if any(echo in error for echo in ECHOES) else error
 
 
 class Display:
@@ -61,8 +71,7 @@ class Display:
         elif event == LogEvent.JOB_ERROR:
             self.say(f"{record.rule_name} failed. Its log: {', '.join(record.log)}", "red")
         elif record.levelno >= logging.ERROR:
-            if not self.is_echo(record):
-                self.say(self.as_usual(record), "red")
+            self.say(shortened(self.as_usual(record)), "red")
         elif record.levelno >= logging.WARNING:
             self.say(self.as_usual(record), "yellow")
         elif self.is_news(record.getMessage()):
@@ -85,11 +94,6 @@ class Display:
     def is_news(self, text: str) -> bool:
         """Outside a build, as with --report or --unlock, Snakemake says little enough."""
         return text.startswith(WORTH_SHOWING) if self.building else not text.startswith(PREAMBLE)
-
-    @staticmethod
-    def is_echo(record: logging.LogRecord) -> bool:
-        text = record.getMessage()
-        return "returned non-zero exit status" in text or any(echo in text for echo in ECHOES)
 
     def say(self, text: str, style: str = "") -> None:
         if text:
