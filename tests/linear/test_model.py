@@ -147,3 +147,12 @@ def test_the_import_is_light():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "metabounds.linear.model" in loaded
     assert not {"torch", "seaborn", "matplotlib", "numba", "pandas"} & set(loaded)
+
+
+def test_a_prefix_of_a_fit_is_the_fit_of_the_prefix():
+    roots = CompressedTasks(problem([5, 2, 6, 4], 0, d=3)[0]).roots
+    whole, direct = (SourceFit(part, 0.3 * np.eye(3), 0.2) for part in (roots, roots[:2]))
+    before = whole.noise_factor.copy()
+    for name in "gains", "prior_factor", "noise_factor":
+        np.testing.assert_allclose(getattr(whole.first(2), name), getattr(direct, name))
+    np.testing.assert_array_equal(whole.noise_factor, before)

@@ -56,8 +56,7 @@ class Minimax(Map):
         super().tell(truth)
         self._designs = list(map(self._basis, self._xs))
         self._queries = np.concatenate(self._designs)
-        spread = squared_norm(self._source.prior_factor) - squared_norm(self._source.tau_factor)
-        usual = float(np.sqrt(2 * max(spread, 0)))
+        usual = float(np.sqrt(2 * squared_norm(self._source.task_factor)))
         self._distance = usual if self.task_distance is None else self.task_distance
         variances = [self._noise_variance, *[self._source.noise_variance] * len(self._designs)]
         least = LEAST_RELATIVE_NOISE * self._distance * np.linalg.norm(self._queries)

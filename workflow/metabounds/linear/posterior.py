@@ -6,6 +6,7 @@ by subtraction. Task parameters are tau + L u with u standard normal, for any d-
 isotropic as in the paper, full, singular or zero.
 """
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -37,15 +38,28 @@ class SourceFit:
     """
 
     def __init__(self, roots: Array, task_factor: Array, noise_variance: float) -> None:
+        self.task_factor, self.noise_variance = task_factor, noise_variance
+        bases, strengths, _ = np.linalg.svd(roots @ task_factor)
+        self._pool(roots, strengths, bases.mT / np.sqrt(strengths**2 + noise_variance)[..., None])
+
+    def first(self, tasks: int) -> "SourceFit":
+        """The fit to the first tasks alone, without decomposing them again."""
+        if tasks >= len(self.roots):
+            return self
+        fit = copy(self)
+        vars(fit).pop("noise_factor", None)
+        fit._pool(self.roots[:tasks], self.strengths[:tasks], self.whitening[:tasks])
+        return fit
+
+    def _pool(self, roots: Array, strengths: Array, whitening: Array) -> None:
         require_identified(roots)
-        self.roots, self.noise_variance = roots, noise_variance
-        bases, self.strengths, _ = np.linalg.svd(roots @ task_factor)
-        whitening = bases.mT / np.sqrt(self.strengths**2 + noise_variance)[..., None]
-        basis, triangle = np.linalg.qr((whitening @ roots).reshape(-1, len(task_factor)))
+        self.roots, self.strengths, self.whitening = roots, strengths, whitening
+        basis, triangle = np.linalg.qr((whitening @ roots).reshape(-1, roots.shape[-1]))
         self.tau_factor = np.linalg.inv(triangle)  # equation 25
         # Equation 26: the mean of tau is the sum over tasks of gain @ Q'y.
         self.gains = self.tau_factor @ basis.reshape(roots.shape).mT @ whitening
-        self.prior_factor = square_factor(np.hstack([task_factor, self.tau_factor]))  # equation 28
+        # Equation 28.
+        self.prior_factor = square_factor(np.hstack([self.task_factor, self.tau_factor]))
 
     def tau_mean(self, projections: Array) -> Array:
         """Return one column for each column of the projected responses."""
@@ -62,7 +76,7 @@ class NovelFit:
     """The posterior of a novel task (equations 27-30), at any noise variance v.
 
     With the prior factor P and X P = U S V', the posterior is diagonal in the axes P V.
-    Leading axes of `design` are a batch of tasks.
+    Leading axes of `design` are a batch of tasks. An array of variances broadcasts likewise.
     """
 
     def __init__(self, design: Array, prior_factor: Array) -> None:
@@ -75,23 +89,23 @@ class NovelFit:
         self.basis, self.strengths = basis[..., :rows, :], singular_values[..., None, :]
         self.axes = prior_factor @ self.rotation.mT
 
-    def gain(self, noise_variance: float) -> Array:
+    def gain(self, noise_variance: float | Array) -> Array:
         """The map from U'y to the posterior mean."""
         return self.axes * (self.strengths / (self.strengths**2 + noise_variance))
 
-    def mean(self, prior_mean: Array, responses: Array, noise_variance: float) -> Array:
+    def mean(self, prior_mean: Array, responses: Array, noise_variance: float | Array) -> Array:
         """Equation 30, for columns of prior means and of responses."""
         residuals = self.basis.mT @ (responses - self.design @ prior_mean)
         return prior_mean + self.gain(noise_variance) @ residuals
 
-    def covariance_factor(self, noise_variance: float) -> Array:
+    def covariance_factor(self, noise_variance: float | Array) -> Array:
         """Equation 29."""
         return self.axes * np.sqrt(self._prior_shares(noise_variance))
 
-    def prior_weight(self, noise_variance: float) -> Array:
+    def prior_weight(self, noise_variance: float | Array) -> Array:
         """The matrix B through which an error in the prior mean reaches the estimate."""
         unmixing = self.rotation @ np.linalg.inv(self.prior_factor)
         return (self.axes * self._prior_shares(noise_variance)) @ unmixing
 
-    def _prior_shares(self, noise_variance: float) -> Array:
+    def _prior_shares(self, noise_variance: float | Array) -> Array:
         return noise_variance / (self.strengths**2 + noise_variance)

@@ -12,7 +12,8 @@ from metabounds.arguments import Array
 WIDEST_SPAN = 1e10  # an SVD errs by 1e-16 of its largest value, so this leaves six digits
 LARGEST_SIZE = 1e100  # squares, and ratios of them, stay far from overflow and underflow
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def require_moderate(name: str, rows: Array) -> None:

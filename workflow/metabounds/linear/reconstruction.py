@@ -60,10 +60,11 @@ def one_draw(curve: Curve, rng: np.random.Generator) -> Array:
     task_factor = np.sqrt(curve.task_variance) * np.eye(DIMENSION)
     parameters = rng.standard_normal((most + 1, DIMENSION)) @ task_factor  # tau cancels
     roots = CompressedTasks(designs(most, curve.n)).roots
+    everything = SourceFit(roots, task_factor, curve.source_noise_variance)
 
     @cache
     def learnt(M: int) -> tuple[SourceFit, Array]:
-        source = SourceFit(roots[:M], task_factor, curve.source_noise_variance)
+        source = everything.first(M)
         return source, prior_offset(source, parameters[:M], parameters[-1])
 
     shots = {k: designs(1, k)[0] for k in sorted({point.k for point in curve.points})}

@@ -12,10 +12,12 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.linear.minimax.problem import Problem, Reduced
 from metabounds.linear.normal_mean import MEDIUM, ROUGH, Atoms, unit_interval_risk
+from metabounds.linear.posterior import square_factor
 
 EXACT_AXES = 7  # corners double with each axis, so further axes are bounded instead
 TUNING_STEPS = 20
@@ -102,7 +104,7 @@ def candidate_boxes(problem: Problem, shapes: Array) -> list[Reduced]:
     return [*small, max(map(tuned, starts), key=rough_risk)]
 
 
-def boundary(box: Reduced, joint: Array) -> Array:
+def boundary(box: Reduced, joint: NDArray[np.intp]) -> Array:
     """Points of the joint axes that are as far out as the class allows, wherever the rest lie."""
     edge = np.linspace(-1, 1, POINTS_PER_EDGE[len(joint)])
     cube = np.array(list(product(edge, repeat=len(joint))))
@@ -123,7 +125,7 @@ class Prior(NamedTuple):
     """Each axis of the box on its own, but for the `joint` ones, which share weighted points."""
 
     box: Reduced
-    joint: Array
+    joint: NDArray[np.intp]
     means: Array
     targets: Array
     weights: Array
@@ -146,7 +148,7 @@ def hardest_prior(box: Reduced) -> Prior:
     shells = np.linspace(0, 1, count + 1)[1:, None, None] * outer
     points = np.vstack([*shells, np.zeros(len(joint))])
     means = points * box.strengths[joint]
-    targets = points @ np.linalg.qr(box.targets[:, joint], mode="r").T
+    targets = points @ square_factor(box.targets[:, joint].T)
     atoms = Atoms(means, targets, ROUGH)
     weights = atoms.unfavourable_prior(JOINT_STEPS)
     gain = max(weights @ atoms.risks(weights) - risks[joint].sum(), 0)

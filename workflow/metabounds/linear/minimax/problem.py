@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metabounds.arguments import Array
+from metabounds.linear.posterior import square_factor
 
 
 class Reduced(NamedTuple):
@@ -31,7 +32,7 @@ class Reduced(NamedTuple):
         return self.base + float(np.sum(self.weights / (1 + self.strengths**2)))
 
     def stretched(self, factors: Array) -> "Reduced":
-        return Reduced(self.base, *(part * factors for part in self[1:]))  # type: ignore[operator]
+        return Reduced(self.base, *(part * factors for part in self[1:]))
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Problem:
             explained = basis.T @ signal
             base, targets = float(np.sum(spread**2)), spread @ explained
             signal = signal - basis @ explained
-        return base, targets, np.linalg.qr(signal, mode="r")
+        return base, targets, square_factor(signal.T).T
 
     @cached_property
     def _pooled_fit(self) -> tuple[Array, Array]:
