@@ -1,5 +1,6 @@
 import csv
 import gzip
+import io
 import json
 import os
 import stat
@@ -11,6 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from metabounds.cli.output import print_frame
 from metabounds.tasks.files.notices import DataWarning
 from metabounds.tasks.files.outputs import check_outputs, check_rows
 from metabounds.tasks.files.saving import saving, saving_model
@@ -154,3 +156,9 @@ def test_what_cannot_be_written_is_refused_before_the_work(tmp_path, name, messa
     (tmp_path / "twin.csv").hardlink_to(data)
     with pytest.raises(ValueError, match=message):
         check_outputs([None, data], tables=[tmp_path / "first.csv", tmp_path / name])
+
+
+def test_a_printed_name_is_text_in_any_encoding(monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    print_frame(pd.DataFrame({"task": ["[bold]東\x1b[0m"]}))
+    assert rb"[bold]\u6771 [0m" in out.buffer.getvalue()

@@ -23,7 +23,8 @@ UNWRAPPED = 10_000
 def plain(value: Any) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.6g}"
-    return CONTROL.sub(" ", str(value))
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a pipe's may lack a user's script
+    return CONTROL.sub(" ", str(value)).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def print_text(text: str) -> None:
