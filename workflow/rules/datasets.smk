@@ -1,6 +1,6 @@
 from metabounds.pipeline.datasets.jobs import EXAMPLE_FILE, DatasetBranch
 
-datasets = DatasetBranch(settings)
+datasets = DatasetBranch(settings, workflow.configfiles)
 
 
 wildcard_constraints:

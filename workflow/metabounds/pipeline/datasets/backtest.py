@@ -19,6 +19,7 @@ def run(settings: Backtesting, *, data: Path, table: Path, ranking: Path, findin
         order=settings.order,
         level=options.level,
         seed=settings.seed,
+        learners={label: learner.build() for label, learner in settings.learners.items()},
         design=options.design,
     )
     write_result(result.table, table)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from metabounds.pipeline.comparisons.config import Learners
 from metabounds.pipeline.fields import Grid, Number, Section, Whole
 from metabounds.tasks.spec import FitSpec, ModelSpec
 
@@ -28,6 +29,8 @@ class Backtest(Section):
     """The share of outcomes that an interval should cover."""
     formulas: list[Text] = Field([])
     """Other formulas, to rank beside the table's own."""
+    learners: Learners = Field([])
+    """Learners to rank too, named as under `comparisons`. Their code is run."""
     design: bool = False
     """Also compare chosen shots with random ones."""
 

@@ -1,10 +1,16 @@
 """The file and the jobs behind each of a user's tables."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+from metabounds.maml.engine import engine_module
+from metabounds.pipeline.comparisons.components import component
+from metabounds.pipeline.comparisons.config import label_of
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.datasets.config import Dataset, Design
 from metabounds.pipeline.datasets.settings import Backtesting, Designing, Fitting, Planning, Reading
+from metabounds.pipeline.digest import reachable_code
 from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.tasks.spec import FitSpec
 
@@ -26,8 +32,9 @@ def content(*files: str) -> list[Path]:
 
 
 class DatasetBranch:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, config_files: Sequence[str]) -> None:
         self.seed, self.datasets = config.seed, config.datasets
+        self.folders = [Path(), *(Path(file).parent for file in config_files)]
 
     def file(self, wildcards: Wildcards) -> str:
         return located(self._entry(wildcards).file)
@@ -39,9 +46,19 @@ class DatasetBranch:
 
     def backtest(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
-        order = entry.backtest.order or entry.order
-        settings = Backtesting(entry.models(), reading(entry), order, self.seed, entry.backtest)
-        return describe(settings, reads=content(self.file(wildcards)))
+        try:
+            learners = {
+                label_of(each): component("learner", each, self.folders)
+                for each in entry.backtest.learners
+            }
+        except ValueError as error:
+            sys.exit(f"Bad dataset {wildcards['name']}: {error}")
+        imports = {module for learner in learners.values() for module in learner.imports}
+        if "metabounds.maml.engine" in reachable_code(*imports):
+            imports |= set(map(engine_module, ["native", "torch"]))  # the table's width picks one
+        order, options = entry.backtest.order or entry.order, entry.backtest
+        settings = Backtesting(entry.models(), reading(entry), learners, order, self.seed, options)
+        return describe(settings, imports=sorted(imports), reads=content(self.file(wildcards)))
 
     def plan(self, wildcards: Wildcards) -> str:
         return describe(Planning(self._entry(wildcards).plan))

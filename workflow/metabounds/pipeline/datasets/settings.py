@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from metabounds.pipeline.comparisons.settings import Component
 from metabounds.pipeline.datasets.config import Backtest, Plan
 from metabounds.pipeline.step import Settings
 from metabounds.tasks.spec import FitSpec, ModelSpec
@@ -28,6 +29,7 @@ class Backtesting(Settings):
     step = "datasets.backtest"
     models: list[ModelSpec]
     reading: Reading
+    learners: dict[str, Component]
     order: str | None
     seed: int
     backtest: Backtest
