@@ -144,7 +144,7 @@ rule dataset_figure:
         ENVIRONMENT
     params:
         launch=LAUNCH,
-        job=job("datasets.draw"),
+        job=datasets.drawing,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

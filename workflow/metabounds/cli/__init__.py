@@ -1,5 +1,7 @@
 """The `metabounds` command. Each command imports what it needs, so that all start quickly."""
 
+import atexit
+import gc
 import sys
 import warnings
 from importlib.metadata import version
@@ -41,6 +43,8 @@ def show_warning(message: Any, *_: Any, **__: Any) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is a last collection of any use
     warnings.showwarning = show_warning
     try:
         app()

@@ -97,7 +97,7 @@ class Columns:
     def transform(self) -> Transform:
         return Transform()
 
-    def reading(self, with_response: bool) -> dict[str, list[str]]:
+    def reading(self, with_response: bool) -> dict[str, Any]:
         """The arguments with which `read_table` gets what `code` needs."""
         return {"numbers": self.numbers if with_response else self.inputs}
 

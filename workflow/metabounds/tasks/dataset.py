@@ -20,6 +20,7 @@ from metabounds.tasks.files.totals import check_totals
 from metabounds.tasks.spec import ModelSpec
 
 Codes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 BATCH = 100_000  # numbers; so few stay in the processor's cache
 
 
@@ -89,7 +90,7 @@ class Dataset:
         return order_keys(labels_of(frame, order).iloc[self.positions], order)
 
 
-def wanted_columns(*specs: ModelSpec) -> dict[str, list[str]]:
+def wanted_columns(*specs: ModelSpec) -> dict[str, Any]:
     """The arguments with which `read_table` gets the columns of these models."""
     wanted: dict[str, list[str]] = {}
     for spec in specs:

@@ -124,7 +124,7 @@ def spread_spec(function: Callable[..., Result]) -> Callable[..., Result]:
     types = {name: field.annotation for name, field in fields.items()}
     texts = {name: field.description for name, field in fields.items()}
     if several:
-        types["formula"] = list[str] | str | None  # type: ignore[assignment]
+        types["formula"] = list[str] | str | None
         texts["formula"] = f"{texts['formula']} Several are ranked."
     spread = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=field.default, annotation=types[name])

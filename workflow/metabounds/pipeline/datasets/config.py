@@ -27,9 +27,9 @@ class Backtest(Section):
     """Adapt on the first rows by this column. Null takes the entry's `order`, or random rows."""
     level: Annotated[Number, Field(gt=0, lt=1)] = 0.9
     """The share of outcomes that an interval should cover."""
-    formulas: list[Text] = Field([])
+    formulas: list[Text] = Field(default=[])
     """Other formulas, to rank beside the table's own."""
-    learners: Learners = Field([])
+    learners: Learners = Field(default=[])
     """Learners to rank too, named as under `comparisons`. Their code is run."""
     design: bool = False
     """Also compare chosen shots with random ones."""
@@ -81,7 +81,7 @@ class Dataset(Section, FitSpec):
     """The decimal mark, where the file leaves it open."""
     sheet: Text | None = None
     """The sheet of a workbook, if several have the columns."""
-    missing: list[Text] = Field([])
+    missing: list[Text] = Field(default=[])
     """Cells that mean a missing value, such as NA for a task, or -999."""
     backtest: Backtest = Backtest()
     plan: Plan = Plan()

@@ -3,15 +3,16 @@
 from pathlib import Path
 
 from metabounds import tasks
+from metabounds.pipeline.datasets.settings import Drawing
 from metabounds.pipeline.tables import read_result
 from metabounds.plots.dataset import draw
-from metabounds.plots.theme import save, theme
+from metabounds.plots.theme import render
 from metabounds.tasks.files.writing import read_user_table
 
 
-def run(*, model: Path, fits: Path, backtest: Path, plan: Path, figures: list[Path]) -> None:
+def run(
+    settings: Drawing, *, model: Path, fits: Path, backtest: Path, plan: Path, figures: list[Path]
+) -> None:
     tables = read_user_table(fits), read_result(backtest), read_result(plan)
-    with theme():
-        figure = draw(*tables, **tasks.FittedModel.load(model).columns.labels)
-        for path in figures:
-            save(figure, path)
+    labels = tasks.FittedModel.load(model).columns.labels
+    render(lambda: draw(*tables, **labels), figures, settings.style)

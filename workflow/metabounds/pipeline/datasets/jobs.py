@@ -9,7 +9,14 @@ from metabounds.pipeline.comparisons.components import component
 from metabounds.pipeline.comparisons.config import label_of
 from metabounds.pipeline.config import Config
 from metabounds.pipeline.datasets.config import Dataset, Design
-from metabounds.pipeline.datasets.settings import Backtesting, Designing, Fitting, Planning, Reading
+from metabounds.pipeline.datasets.settings import (
+    Backtesting,
+    Designing,
+    Drawing,
+    Fitting,
+    Planning,
+    Reading,
+)
 from metabounds.pipeline.digest import reachable_code
 from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.tasks.spec import FitSpec
@@ -33,7 +40,7 @@ def content(*files: str) -> list[Path]:
 
 class DatasetBranch:
     def __init__(self, config: Config, config_files: Sequence[str]) -> None:
-        self.seed, self.datasets = config.seed, config.datasets
+        self.seed, self.datasets, self.style = config.seed, config.datasets, config.figures.style
         self.folders = [Path(), *(Path(file).parent for file in config_files)]
 
     def file(self, wildcards: Wildcards) -> str:
@@ -62,6 +69,9 @@ class DatasetBranch:
 
     def plan(self, wildcards: Wildcards) -> str:
         return describe(Planning(self._entry(wildcards).plan))
+
+    def drawing(self, wildcards: Wildcards) -> str:
+        return describe(Drawing(self.style))
 
     def design_files(self, wildcards: Wildcards) -> dict[str, str]:
         files = self._design(wildcards).model_dump(exclude={"shots"}, exclude_none=True)

@@ -6,6 +6,7 @@ from typing import Literal
 from metabounds.pipeline.comparisons.settings import Component
 from metabounds.pipeline.datasets.config import Backtest, Plan
 from metabounds.pipeline.step import Settings
+from metabounds.plots.style import Style
 from metabounds.tasks.spec import FitSpec, ModelSpec
 
 
@@ -46,3 +47,9 @@ class Designing(Settings):
     step = "datasets.design"
     shots: int
     reading: Reading
+
+
+@dataclass(frozen=True)
+class Drawing(Settings):
+    step = "datasets.draw"
+    style: Style

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metabounds.arguments import Array
-from metabounds.tasks.dataset import Codes
+from metabounds.tasks.dataset import Codes, Flags
 
 
 class Split(NamedTuple):
@@ -33,6 +33,6 @@ def splits(codes: Codes, orders: Array, shots: Sequence[int]) -> Iterator[Split]
             )
 
 
-def orders_of(ranks: Array | None, held: Array, repeats: int, rng: np.random.Generator) -> Array:
+def orders_of(ranks: Array | None, held: Flags, repeats: int, rng: np.random.Generator) -> Array:
     """Keys for the `held` rows: the table's own order once, or else `repeats` random ones."""
     return rng.random((repeats, held.sum())) if ranks is None else ranks[None, held]

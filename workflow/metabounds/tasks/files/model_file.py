@@ -3,6 +3,7 @@
 Format 2 only adds keys to format 1: `formula` and `coding`, `calibration`, and `kept_tasks`.
 """
 
+from collections.abc import Iterable, Sized
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -70,7 +71,7 @@ class ModelFile(ModelSpec, Part):
 
     def check_sizes(self, coefficients: list[str], varying: int, inputs: int) -> None:
         size, roots = len(coefficients), [task.root for task in (self.kept_tasks or {}).values()]
-        lengths = [
+        lengths: list[tuple[int, Iterable[Sized]]] = [
             (size, [self.mean_factor, *self.mean_factor]),
             (size, self.coding.aliases.values() if self.coding else []),
             (varying, [self.task_factor, *self.task_factor, *roots]),

@@ -101,8 +101,9 @@ def apply_b_spline(x: Array, learnt: Learnt) -> Array:
 
 def apply_natural_spline(x: Array, learnt: Learnt) -> Array:
     """The cubic splines without curvature at the boundary, continued as straight lines."""
-    splines, inside = b_splines(learnt, 3), np.clip(x, *learnt["boundary"])
-    straight = np.linalg.qr(splines(learnt["boundary"], nu=2).T, mode="complete")[0][:, 2:]
+    splines, (low, high) = b_splines(learnt, 3), learnt["boundary"]
+    inside = np.clip(x, low, high)
+    straight = np.linalg.qr(splines([low, high], nu=2).T, mode="complete")[0][:, 2:]
     return (splines(inside) + (x - inside)[:, None] * splines(inside, nu=1)) @ straight
 
 

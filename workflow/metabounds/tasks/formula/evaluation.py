@@ -70,7 +70,7 @@ class Rows:
             raise ValueError(f"{spell(node)} gives several columns, so it must be a term alone.")
         return values.astype(float, copy=False)
 
-    def _value(self, node: ast.expr) -> Any:
+    def _value(self, node: Any) -> Any:
         name, parts = function_of(node), operands(node)
         if isinstance(node, ast.Name):
             return self.cells[node.id, False]
@@ -83,17 +83,19 @@ class Rows:
         with np.errstate(all="ignore"):
             if name == "I" and len(parts) == 1:
                 return self._value(parts[0])
-            if isinstance(node, ast.Call):
-                values = self._basis(node) if name in BASES else self._call(node, ELEMENTWISE[name])
+            if name in BASES:
+                values = self._basis(node)
+            elif name:
+                values = self._call(node, ELEMENTWISE[name])
             else:
-                operator = OPERATORS[type(getattr(node, "op", None) or node.ops[0])]
+                operator = OPERATORS[type(node.ops[0] if hasattr(node, "ops") else node.op)]
                 numbers = list(map(self.number, parts))
                 values = operator(*numbers) if len(parts) < 3 else reduce(operator, numbers)
         return self._finite(node, np.asarray(values))
 
     def _matches(self, node: Any) -> Any:
         """A column compared with quoted text."""
-        sides = sorted(operands(node), key=is_text)
+        sides: list[Any] = sorted(operands(node), key=is_text)
         equality = isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq)
         if not equality or not isinstance(sides[0], ast.Name):
             raise ValueError(

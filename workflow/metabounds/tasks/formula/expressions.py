@@ -103,10 +103,10 @@ def read_expression(masked: str, words: Mapping[str, str]) -> ast.expr:
 def restore(node: Any, words: Mapping[str, str], depth: int) -> Any:
     """Check each node, and put the user's words back."""
     chained = isinstance(node, ast.Compare) and len(node.ops) > 1
-    if not isinstance(node, NODES) or chained or not depth:
+    if type(node) not in NODES or chained or not depth:
         raise SyntaxError
     if isinstance(node, ast.Constant):
-        if type(node.value) not in (int, float):
+        if not isinstance(node.value, int | float):
             raise SyntaxError
         return ast.Constant(float(node.value), kind=str(node.value))
     if isinstance(node, ast.Name):
@@ -123,7 +123,7 @@ def restore(node: Any, words: Mapping[str, str], depth: int) -> Any:
         elif isinstance(value, ast.AST):
             setattr(node, field, restore(value, words, depth - 1))
     if isinstance(node, ast.keyword):
-        if node.arg not in words:
+        if node.arg is None or node.arg not in words:
             raise SyntaxError
         node.arg = words[node.arg].replace(".", "_").lower()
     if isinstance(node, ast.Call) and not isinstance(node.func, ast.Name):
@@ -159,13 +159,9 @@ def is_text(node: ast.expr) -> bool:
 
 
 def operands(node: ast.expr) -> list[ast.expr]:
-    children = [
-        getattr(child, "value", child) if isinstance(child, ast.keyword) else child
-        for child in ast.iter_child_nodes(node)
-    ]
-    return [
-        child for child in children[isinstance(node, ast.Call) :] if isinstance(child, ast.expr)
-    ]
+    if isinstance(node, ast.Call):
+        return [*node.args, *(keyword.value for keyword in node.keywords)]
+    return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
 
 
 def column_uses(node: ast.expr) -> Iterator[tuple[str, bool]]:

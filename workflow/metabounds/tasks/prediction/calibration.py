@@ -28,7 +28,7 @@ def summarise(errors: Mapping[int, tuple[Array, Codes]], order: str | None) -> C
 def scales(calibration: Calibration, shots: Codes | int, level: float) -> Array:
     """Half of an interval, in forecast standard deviations. Past the last k it stays the same."""
     at_level = [np.interp(level, calibration.levels, row) for row in calibration.quantiles]
-    return np.interp(shots, calibration.shots, at_level)
+    return np.asarray(np.interp(shots, calibration.shots, at_level))
 
 
 def tasks_needed(level: float) -> int:

@@ -163,7 +163,7 @@ def check_spelling(supported: pd.Index, asked: pd.Index, unknown: pd.Index) -> N
 
 def task_table(names: pd.Index, adapted: Adaptation) -> pd.DataFrame:
     tasks = pd.DataFrame({"task": names, "shots": adapted.shots, "p_value": adapted.p_values()})
-    tasks["unusual"] = tasks.p_value < FALSE_ALARM_RATE / max(np.count_nonzero(adapted.shots), 1)
+    tasks["unusual"] = tasks.p_value < FALSE_ALARM_RATE / (np.sum(adapted.shots > 0) or 1)
     if tasks.unusual.any():
         warn(
             f"Task {listed(tasks.task[tasks.unusual].tolist())} does not look like the fitted "

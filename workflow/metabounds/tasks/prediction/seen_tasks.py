@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 
 from metabounds.arguments import Array
 from metabounds.linear.posterior import NovelFit
-from metabounds.tasks.dataset import Codes, Dataset, compress
+from metabounds.tasks.dataset import Codes, Dataset, Flags, compress
 from metabounds.tasks.model import FittedModel, SeenTasks, to_fixed
 from metabounds.tasks.prediction.adaptation import Prior, checked_level, prior_factor
 
@@ -73,7 +73,7 @@ def prior_of(model: FittedModel, seen: SeenTasks, places: Codes) -> Prior:
     return Prior(means, factors)
 
 
-def repeats_fitted_rows(seen: SeenTasks, support: Dataset) -> Array:
+def repeats_fitted_rows(seen: SeenTasks, support: Dataset) -> Flags:
     """Whether each task's support is the very rows that were fitted, judged by Z'[X y]."""
     places, q = seen.names.get_indexer(support.names), seen.roots.shape[1]
     given, fitted = compress(support.values, support.codes, len(places))[:, :q], seen.roots[places]
