@@ -13,6 +13,8 @@ from scipy.special import stdtrit
 from metabounds.tasks.backtesting.findings import FALSE_ALARM_RATE, at
 from metabounds.tasks.backtesting.scoring import Fold
 from metabounds.tasks.model import FittedModel
+from metabounds.tasks.planning.choosing import QUICK
+from metabounds.tasks.planning.designs import ModelChoices
 from metabounds.tasks.prediction.adaptation import Adaptation
 
 EPISODES, MOST_REPEATS, RANDOM_DRAWS, MOST_ROWS = 200, 5, 10, 300
@@ -21,9 +23,6 @@ EPISODES, MOST_REPEATS, RANDOM_DRAWS, MOST_ROWS = 200, 5, 10, 300
 def score_choices(
     fold: Fold, model: FittedModel, shots: list[int], rng: np.random.Generator
 ) -> Iterator[dict[str, float]]:
-    from metabounds.tasks.planning.choosing import QUICK
-    from metabounds.tasks.planning.designs import ModelChoices
-
     values, all_tasks = fold.unseen.values, len(fold.tasks) + model.tasks
     repeats = int(np.clip(EPISODES // all_tasks, 1, MOST_REPEATS))
     share = -(-EPISODES * len(fold.tasks) // all_tasks)
