@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def refusing_overflow(method: Callable[Arguments, Result]) -> Callable[Arguments
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 result = method(*arguments, **keywords)
             # BLAS, LAPACK and Python's own products overflow without a word.
-            parts = vars(result).values() if is_dataclass(result) else [result]
+            parts: Any = vars(result).values() if is_dataclass(result) else [result]
             if not all(np.isfinite(part).all() for part in parts if not callable(part)):
                 raise OverflowError
         except (FloatingPointError, OverflowError, np.linalg.LinAlgError) as error:
