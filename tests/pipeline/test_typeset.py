@@ -167,3 +167,9 @@ def test_the_general_rule(tmp_path):
 )
 def test_digits(value, error, shown):
     assert text(number(value, error)).replace("\u00d7", "x") == shown
+
+
+def test_the_rows_of_a_design_keep_their_names_and_digits(tmp_path):
+    table = pd.DataFrame({"unit_price": [1.234567, 20.5], "standard_error": [0.1, 0.2]})
+    lines = typeset_as(tmp_path, "datasets/shops/design", table)[0].splitlines()
+    assert lines[::2] == [r"| unit\_price | standard\_error |", "| 1.234567 | 0.1 |"]

@@ -116,7 +116,8 @@ def resize(figure: Figure, style: Style) -> None:
         line.set_markersize(line.get_markersize() * style.scale)
         line.set_linewidth(line.get_linewidth() * style.scale)
     for axis in figure.findobj(Axis):
-        tick, axis.labelpad = axis.majorTicks[0], axis.labelpad * style.scale
+        tick: Any = axis.majorTicks[0]
+        axis.labelpad *= style.scale
         length, pad = tick.tick1line.get_markersize(), tick.get_pad() * style.scale
         axis.set_tick_params(labelsize=tick.label1.get_fontsize(), length=length, pad=pad)
     # A legend measures its gaps in units of the size that its text had when it was made.

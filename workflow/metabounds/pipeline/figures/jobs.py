@@ -1,5 +1,6 @@
 """The job that draws a figure, and the one that draws it again as SVG."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -28,4 +29,6 @@ def figure_rules(workflow: Any, namespace: dict[str, Any]) -> Iterator[FigureRul
     for rule in list(workflow.rules):
         if rule.module_globals is namespace and (figures := rule.output.get("figures")):
             stem = str(figures[0]).rpartition("figures/")[2].removesuffix(".pdf")
-            yield FigureRule(rule.name, stem, dict(rule.input.items()), rule.params.job)
+            # Not the rule's own name, which may have a module's prefix already.
+            name = re.sub(r"\W", "_", re.sub(r"/\{.*\}", "", stem))
+            yield FigureRule(name, stem, dict(rule.input.items()), rule.params.job)

@@ -5,7 +5,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-DIGITS, SHORT_DIGITS, ERROR_DIGITS, MOST_DIGITS = 3, 5, 2, 5
+DIGITS, ERROR_DIGITS, MOST_DIGITS = 3, 2, 5
+SHORT_DIGITS, EXACT_DIGITS = 5, 10
 PLAIN_POWERS = range(-3, 6)  # outside these, a number gets a power of ten
 
 
@@ -46,7 +47,7 @@ def number(value: float, error: float = math.nan, exact: bool = False) -> Cell:
     if math.isinf(value):
         return (Mathematics(r"\infty" if value > 0 else r"-\infty"),)
     known_error = 0 < error < math.inf
-    digits = SHORT_DIGITS if exact else DIGITS
+    digits = EXACT_DIGITS if exact else DIGITS
     first = magnitude(max(abs(value), error) if known_error else value, digits)
     power = 0 if first in PLAIN_POWERS else first
 

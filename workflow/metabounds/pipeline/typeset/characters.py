@@ -34,7 +34,7 @@ def character(given: str) -> tuple[str, float]:
         return given, 1.2
     if given in SYMBOLS:
         return rf"${{\{SYMBOLS[given]}}}$", 1.0
-    base, *marks = unicodedata.normalize("NFD", given)
+    base, *marks = list(unicodedata.normalize("NFD", given))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         letter = r"\i" if base == "i" else base
         return f"\\{ACCENT_COMMANDS[marks[0]]}{{{letter}}}", max(character(base)[1], 0.5)

@@ -22,7 +22,7 @@ ERROR_NOTE = marked_up(r"A value after $\pm$ is a standard error.")
 class Layout:
     """`headings` and `note` may hold mathematics between dollar signs, and so may the cells of
     the `mathematics` columns. `respelled` maps regular expressions to replacements in the cells.
-    With `users_columns`, a column that has no heading here is shown under its own name.
+    With `users_columns`, each column keeps its own name and its digits.
     """
 
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -62,8 +62,9 @@ def is_numeric(values: pd.Series) -> bool:
     return values.dtype.kind in "iuf"
 
 
-def cells(values: pd.Series, errors: pd.Series | None, mathematics: bool) -> list[Cell]:
+def cells(values: pd.Series, errors: pd.Series | None, layout: Layout) -> list[Cell]:
     if not is_numeric(values):
+        mathematics = values.name in layout.mathematics
         words = {True: "yes", False: "no"}
         texts = ("" if pd.isna(value) else words.get(value, str(value)) for value in values)
         return [marked_up(text) if mathematics else (text,) if text else () for text in texts]
@@ -72,7 +73,7 @@ def cells(values: pd.Series, errors: pd.Series | None, mathematics: bool) -> lis
     known = values.dropna()
     if (known.abs() < 1e10).all() and (known == np.round(known)).all():
         return [() if pd.isna(value) else (Number(str(int(value))),) for value in values]
-    exact = all(map(is_setting, known))
+    exact = layout.users_columns or all(map(is_setting, known))
     return [number(value, exact=exact) for value in values]
 
 
@@ -81,7 +82,7 @@ def select(table: pd.DataFrame, layout: Layout) -> Contents:
     errors = {
         value: error
         for value, error in error_columns(list(table)).items()
-        if is_numeric(table[value]) and is_numeric(table[error])
+        if is_numeric(table[value]) and is_numeric(table[error]) and not layout.users_columns
     }
     names = [name for name in layout.shown if name in table] or list(table)
     names = [name for name in names if name not in (*errors.values(), *layout.hidden)]
@@ -94,7 +95,7 @@ def select(table: pd.DataFrame, layout: Layout) -> Contents:
     for name in names:
         heading = marked_up(layout.headings[name]) if name in layout.headings else (name,)
         error = table[errors[name]] if name in errors else None
-        found = cells(table[name], error, name in layout.mathematics)
+        found = cells(table[name], error, layout)
         columns[name] = Column(heading, found, is_numeric(table[name]))
 
     any_error = any(table[errors[name]].gt(0).any() for name in names if name in errors)
