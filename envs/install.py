@@ -86,7 +86,7 @@ def install(venv: Path, arguments: list[str]) -> int:
         if not uv.exists():
             subprocess.run([*pip_install, "--quiet", "--constraint", PINS, "uv"], check=False)
         flags, environment = for_uv(pip_settings(listing.communicate()[0]), os.environ)
-    command = [uv, "pip", "install", "--quiet", "--python", python, *flags, *arguments]
+    command = [str(uv), "pip", "install", "--quiet", f"--python={python}", *flags, *arguments]
     if uv.exists() and subprocess.run(command, env=environment, check=False).returncode == 0:
         return 0
     # pip has ways into a mirror that uv lacks, such as a password in a keyring.
