@@ -119,9 +119,14 @@ def test_categories_come_in_any_spelling(table):
     assert as_text.deviance == pytest.approx(model.deviance)
 
 
+def test_a_level_in_two_spellings_is_reported(table):
+    with pytest.warns(DataWarning, match="'A' and 'a'"):
+        fit(table.assign(kind=table.kind.mask(table.index < 6, "A")), formula="y ~ kind + (1|task)")
+
+
 def test_a_level_of_incomplete_rows_alone_is_no_level(table):
-    rows = table.copy()
-    rows.loc[0, ["kind", "y"]], rows.loc[1, "kind"] = ["z", np.nan], None
+    rows = table.astype({"task": float})
+    rows.loc[0, ["kind", "y"]], rows.loc[1, ["kind", "task"]] = ["z", np.nan], ["w", np.nan]
     with pytest.warns(DataWarning, match="Left out 2 of 240"):
         model = fit(rows, formula="y ~ kind + scale(x1) + (1 | task)")
     assert model.deviance == pytest.approx(fit(table[2:], formula=model.formula).deviance)

@@ -64,19 +64,24 @@ class Dataset:
         with_response: bool,
     ) -> Self:
         values = columns.code(frame, with_response)
-        dataset = cls(values, *task_codes(labels), np.arange(len(frame)))
-        complete = (dataset.codes >= 0) & ~np.isnan(np.einsum("ij->i", values))
+        every_row = cls(values, *task_codes(labels), np.arange(len(frame)))
+        return every_row.checked(labels, columns, role)
+
+    def checked(self, labels: pd.Series, columns: Columns, role: str) -> Self:
+        """Without its incomplete rows, and with a warning on whatever looks amiss."""
+        dataset, rows = self, labels.index
+        complete = (self.codes >= 0) & ~np.isnan(np.einsum("ij->i", self.values))
         if not complete.all():
             warn(
-                f"Left out {np.sum(~complete):,} of {len(frame):,} {role} rows with missing "
-                f"values: row {listed(frame.index[~complete].tolist())}."
+                f"Left out {np.sum(~complete):,} of {len(rows):,} {role} rows with missing "
+                f"values: row {listed(rows[~complete].tolist())}."
             )
-            dataset = dataset.select(complete)
+            dataset = self.select(complete)
         if labels.dtype.kind not in "iu":
             check_names(dataset.names)
-        if with_response:
+        if self.values.shape[1] > len(columns.coefficients):
             response = columns.transform.inverse(dataset.values[:, -1])
-            check_totals(dataset.names, dataset.codes, response, frame.index[dataset.positions])
+            check_totals(dataset.names, dataset.codes, response, rows[dataset.positions])
         return dataset
 
     def select(self, rows: Any) -> Self:
@@ -106,19 +111,21 @@ def wanted_columns(*specs: ModelSpec) -> dict[str, Any]:
     return wanted
 
 
-def learn_columns(data: pd.DataFrame, spec: ModelSpec) -> Columns:
+def read_data(data: pd.DataFrame, spec: ModelSpec) -> tuple[Columns, Dataset]:
+    """A table to fit. A formula learns its levels and knots here."""
     require_frame(data)
     if spec.formula is None:
-        return Columns.of(spec)
+        columns = Columns.of(spec)
+        labels = labels_of(data, columns.task)
+        return columns, Dataset.of(data, labels, columns, "data", with_response=True)
     from metabounds.tasks.formula.learning import learn
     from metabounds.tasks.formula.notation import parse
 
-    named = task_codes(labels_of(data, parse(spec.formula).task))[0] >= 0
-    return learn(spec.formula, data if named.all() else data[named])
-
-
-def read_dataset(data: pd.DataFrame, columns: Columns) -> Dataset:
-    return Dataset.of(data, labels_of(data, columns.task), columns, "data", with_response=True)
+    labels = labels_of(data, parse(spec.formula).task)
+    codes, names = task_codes(labels)
+    columns, values = learn(spec.formula, data, named=codes >= 0)
+    every_row = Dataset(values, codes, names, np.arange(len(data)))
+    return columns, every_row.checked(labels, columns, "data")
 
 
 def compress(values: Array, codes: Codes, tasks: int, centre: Array | float = 0) -> Array:

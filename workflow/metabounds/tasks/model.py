@@ -157,7 +157,11 @@ class FittedModel:
 
         Examples
         --------
-        >>> model.save("model.json")  # doctest: +SKIP
+        >>> from tempfile import TemporaryDirectory
+        >>> from metabounds import tasks
+        >>> data = pd.DataFrame({"shop": list("aabbcc"), "y": [1, 2, 4, 5, 8, 10]})
+        >>> with TemporaryDirectory() as folder:
+        ...     tasks.fit(data, formula="y ~ 1 + (1 | shop)").save(f"{folder}/model.json")
         """
         text = stored(self).model_dump_json(exclude_none=True)
         with saving_model(Path(path)) as draft:
@@ -174,7 +178,13 @@ class FittedModel:
 
         Examples
         --------
-        >>> model = FittedModel.load("model.json")  # doctest: +SKIP
+        >>> from tempfile import TemporaryDirectory
+        >>> from metabounds import tasks
+        >>> data = pd.DataFrame({"shop": list("aabbcc"), "y": [1, 2, 4, 5, 8, 10]})
+        >>> with TemporaryDirectory() as folder:
+        ...     tasks.fit(data, formula="y ~ 1 + (1 | shop)").save(f"{folder}/model.json")
+        ...     FittedModel.load(f"{folder}/model.json").tasks
+        3
         """
         file = read_model_file(Path(path))
         try:

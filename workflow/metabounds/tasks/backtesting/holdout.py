@@ -18,7 +18,7 @@ from metabounds.tasks.backtesting.learners import check_learners, score_learner
 from metabounds.tasks.backtesting.ranking import rank, verdicts
 from metabounds.tasks.backtesting.scoring import Fold, score_model
 from metabounds.tasks.backtesting.splits import orders_of, splits
-from metabounds.tasks.dataset import Codes, Dataset, learn_columns, read_dataset, warn
+from metabounds.tasks.dataset import Codes, Dataset, read_data, warn
 from metabounds.tasks.files.names import key, listed
 from metabounds.tasks.fitting.estimation import fit_dataset
 from metabounds.tasks.model import FittedModel
@@ -140,14 +140,15 @@ def fit_on_common_rows(
     data: pd.DataFrame, specs: list[ModelSpec]
 ) -> tuple[list[Dataset], list[FittedModel]]:
     """The fits name what is wrong, if anything, before any task is left out."""
-    all_columns = [learn_columns(data, spec) for spec in specs]
+    tables = [read_data(data, spec) for spec in specs]
+    all_columns = [columns for columns, _ in tables]
     for role in "task", "response":
         found = {key(getattr(columns, role)): getattr(columns, role) for columns in all_columns}
         if len(found) > 1:
             raise ValueError(
                 f"Formulas can be ranked only on one {role}, not on {listed([*found.values()])}."
             )
-    datasets = [read_dataset(data, columns) for columns in all_columns]
+    datasets = [dataset for _, dataset in tables]
     if len(datasets) > 1:
         common = reduce(np.intersect1d, [dataset.positions for dataset in datasets])
         datasets = [dataset.select(np.isin(dataset.positions, common)) for dataset in datasets]

@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from metabounds.arguments import Array
 from metabounds.tasks.columns import INTERCEPT, Columns
-from metabounds.tasks.dataset import Codes, Dataset, compress, learn_columns, read_dataset, warn
+from metabounds.tasks.dataset import Codes, Dataset, compress, read_data, warn
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.fitting.identifiability import response_doubts, variance_doubts
 from metabounds.tasks.fitting.likelihood import Likelihood
@@ -43,8 +43,7 @@ def fit(data: pd.DataFrame, spec: FitSpec) -> FittedModel:
     >>> round(model.deviance, 2), model.prediction_kind
     (161.88, 'median')
     """
-    columns = learn_columns(data, spec)
-    dataset = read_dataset(data, columns)
+    columns, dataset = read_data(data, spec)
     model, calibration = fit_dataset(dataset, columns, spec, quiet=False), None
     if spec.calibrate:
         from metabounds.tasks.backtesting.calibrating import calibrate  # imports this module

@@ -139,9 +139,13 @@ class FormulaColumns(Columns):
         return "diagonal" if separate and spec.covariance == "full" else spec.covariance
 
     def code(self, frame: pd.DataFrame, with_response: bool = False) -> Array:
+        return self.code_rows(
+            Rows(frame, self._uses(with_response), self.coding.learnt), with_response
+        )
+
+    def code_rows(self, rows: Rows, with_response: bool) -> Array:
         names, known = self.coefficients, self._products[0] | self._products[1]
-        check_size(len(frame), len(names) + with_response)
-        rows = Rows(frame, self._uses(with_response), self.coding.learnt)
+        check_size(len(rows.complete), len(names) + with_response)
         variables = coded_variables(self.parsed, self.coding, rows)
         wanted = [known[name] for name in names] + [()] * with_response
         values = multiply(wanted, variables, len(rows.index))
@@ -157,7 +161,7 @@ class FormulaColumns(Columns):
             values[:, -1] = self._response(rows)
         if rows.complete.all():
             return values
-        padded = np.full((len(frame), values.shape[1]), np.nan)
+        padded = np.full((len(rows.complete), values.shape[1]), np.nan)
         padded[rows.complete] = values
         return padded
 

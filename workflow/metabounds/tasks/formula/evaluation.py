@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from metabounds.tasks.columns import column
+from metabounds.tasks.dataset import Flags
 from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.numerals import LARGEST, to_numbers
 from metabounds.tasks.formula.bases import BASES, Learnt
@@ -34,6 +35,7 @@ class Rows:
         frame: pd.DataFrame,
         uses: Iterable[tuple[str, bool]],
         learnt: dict[str, Learnt],
+        among: Flags | bool = True,
         learning: bool = False,
     ) -> None:
         cells: dict[tuple[str, bool], Any] = {
@@ -42,7 +44,7 @@ class Rows:
             else to_numbers(column(frame, name), name)
             for name, labels in uses
         }
-        self.complete = np.ones(len(frame), bool)
+        self.complete = np.ones(len(frame), bool) & among
         for values in cells.values():
             self.complete &= ~pd.isna(values)
         kept = slice(None) if self.complete.all() else self.complete

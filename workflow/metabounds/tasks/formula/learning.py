@@ -8,10 +8,11 @@ import pandas as pd
 
 from metabounds.arguments import Array
 from metabounds.tasks.columns import INTERCEPT, column
-from metabounds.tasks.files.limits import check_size
+from metabounds.tasks.dataset import Flags
 from metabounds.tasks.files.model_file import Coding
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.files.notices import warn
+from metabounds.tasks.files.task_names import check_levels
 from metabounds.tasks.formula.categories import is_category
 from metabounds.tasks.formula.coding import FormulaColumns, coded_variables, products
 from metabounds.tasks.formula.evaluation import Rows
@@ -29,14 +30,15 @@ def reading(text: str) -> dict[str, list[str]]:
     return wanted | {"text": [formula.task]}
 
 
-def learn(text: str, frame: pd.DataFrame) -> FormulaColumns:
+def learn(text: str, frame: pd.DataFrame, named: Flags) -> tuple[FormulaColumns, Array]:
+    """Learn from the complete rows among the `named` ones. Return the coded table too."""
     formula, coding = parse(text), Coding()
     if INTERCEPT in formula.variables:
         raise ValueError(f"The model adds its own {INTERCEPT}. Leave out or rename that column.")
     uses = formula.uses(with_response=True)
     bare = {name for name, use in uses if use is None and is_category(column(frame, name), name)}
     wanted = [(name, name in bare if use is None else use) for name, use in uses]
-    rows = Rows(frame, wanted, coding.learnt, learning=True)
+    rows = Rows(frame, wanted, coding.learnt, among=named, learning=True)
     if not len(rows.index):
         raise ValueError("The data has no complete row.")
     rows.number(formula.response)
@@ -47,10 +49,23 @@ def learn(text: str, frame: pd.DataFrame) -> FormulaColumns:
             continue
         present = np.bincount(values.codes, minlength=len(values.categories)) > 0
         coding.levels[label] = levels = values.categories[present].tolist()
+        check_levels(levels, label)
         if len(levels) < 2:
             raise ValueError(f"{label} has the single level {levels[0]!r:.40}. Leave it out.")
+    columns = FormulaColumns.restore(text, coding)
+    values = columns.code_rows(rows, with_response=True)
+    if is_plainly_independent(values[slice(None) if rows.complete.all() else rows.complete, :-1]):
+        return columns, values
     note_redundant(formula, coding, rows)
-    return FormulaColumns.restore(text, coding)
+    columns = FormulaColumns.restore(text, coding)
+    return columns, columns.code_rows(rows, with_response=True)
+
+
+def is_plainly_independent(design: Array) -> bool:
+    """A quick look, which only passes columns that are far from collinear."""
+    gram = design.T @ design
+    lengths = np.sqrt(np.maximum(np.diag(gram), 1e-300))
+    return bool(np.linalg.eigvalsh(gram / lengths / lengths[:, None])[0] > 1e-8)
 
 
 def independent(columns: dict[str, Array], names: Iterable[str]) -> list[str]:
@@ -75,7 +90,6 @@ def note_redundant(formula: Formula, coding: Coding, rows: Rows) -> None:
     if not coding.levels and varying.keys() <= fixed.keys():
         return  # the fit names any collinear column
     known = varying | fixed
-    check_size(len(rows.index), len(known))
     values = multiply([*known.values()], coded_variables(formula, coding, rows), len(rows.index))
     columns = dict(zip(known, np.asarray(np.linalg.qr(values, mode="r")).T, strict=True))
     estimable = independent(columns, fixed)

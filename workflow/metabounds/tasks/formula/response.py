@@ -11,6 +11,7 @@ from metabounds.tasks.formula.evaluation import Rows
 from metabounds.tasks.formula.expressions import column_uses, function_of, operands, spell
 from metabounds.tasks.transform import Step, Transform
 
+NO_ROWS = Rows(pd.DataFrame(), [], {})  # enough to work out a constant
 INVERSES: dict[str | None, list[Step]] = {
     "I": [],
     "log": [("exp", 0)],
@@ -29,8 +30,7 @@ def peel(node: ast.expr, learnt: Mapping[str, Learnt]) -> tuple[ast.expr, Transf
         inner = [part for part in parts if any(column_uses(part))]
         if len(inner) != 1:
             break
-        constants = Rows(pd.DataFrame(), [], {})
-        numbers = [float(constants.number(part)) for part in parts if part is not inner[0]]
+        numbers = [float(NO_ROWS.number(part)) for part in parts if part is not inner[0]]
         undone = undo(node, inner[0] is parts[0], numbers, learnt)
         if undone is None:
             break
