@@ -1,5 +1,6 @@
 from metabounds.pipeline.reference.jobs import (
     EXACT_TABLES,
+    GAP_TABLES,
     REFERENCE_FIGURES,
     REFERENCE_TABLES,
     STUDY_TABLES,
@@ -43,6 +44,14 @@ use rule verify_quick as verify_studies with:
         tables=expand("results/tables/{table}.csv", table=STUDY_TABLES),
     log:
         "results/logs/verify_studies.log",
+    localrule: True
+
+
+use rule verify_quick as verify_gap with:
+    input:
+        tables=expand("results/tables/{table}.csv", table=GAP_TABLES),
+    log:
+        "results/logs/verify_gap.log",
     localrule: True
 
 

@@ -11,7 +11,7 @@ def check_intervals(family: object, *names: str) -> None:
     """Store each of these fields of a frozen dataclass as two floats in order."""
     for name in names:
         low, high = array(name, getattr(family, name), 2).tolist()
-        if low > high:
+        if low > high or (name == "inputs" and low == high):
             raise ValueError(f"{name} must be an interval (low, high), not ({low:g}, {high:g}).")
         object.__setattr__(family, name, (low, high))
 

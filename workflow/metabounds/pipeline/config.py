@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from metabounds.pipeline.comparisons.config import Comparison
+from metabounds.pipeline.comparisons.config import Comparison, default_gap
 from metabounds.pipeline.datasets.config import Dataset
 from metabounds.pipeline.fields import Named, Section, Whole, merge
 from metabounds.pipeline.figures.config import Figures
@@ -28,6 +28,8 @@ class ConfigError(ValueError):
 
 
 class Config(Section):
+    # A section with a default may be missing from an older config.yaml. A test holds each default
+    # to the shipped file.
     seed: Annotated[Whole, Field(ge=0)]
     """The root of every random stream."""
     linear: Linear
@@ -39,16 +41,16 @@ class Config(Section):
     finn2017: Overlay
     """Laid over `maml` for the benchmark of Finn et al."""
     sensitivity: Sensitivity
-    retests: Retests
+    retests: Retests = Retests(amplitudes=[(3, 4), (1, 4)], noise_sds=[1e-8, 1.5])
     benchmark: Benchmark
     theory: Theory
-    figures: Figures
-    minimax: Minimax
-    gap: Comparison
+    figures: Figures = Figures()
+    minimax: Minimax = Minimax(points_per_curve=8, tightness_draws=5)
+    gap: Comparison = Field(default_factory=default_gap)
     """The first row of figures/gap.pdf. It takes the keys of an entry under `comparisons`."""
-    gap_nonlinear: Overlay
+    gap_nonlinear: Overlay = {key: {"name": "varying_sinusoids"} for key in ("family", "novel")}
     """Laid over `gap` for the second row."""
-    comparisons: Named[Comparison]
+    comparisons: Named[Comparison] = Field({})
     """Your own comparisons, each with a figure under figures/comparisons. Null removes one."""
     datasets: Named[Dataset]
     """Your own tables, each with a figure under figures/datasets. Null removes one."""

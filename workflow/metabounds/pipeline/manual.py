@@ -46,10 +46,10 @@ def allowed(schema: dict[str, Any]) -> str:
 def rows(section: dict[str, Any], values: Any, sections: Any, prefix: str) -> Iterator[str]:
     for name, schema in section["properties"].items():
         named: Any = next(iter(schema.get("patternProperties", {}).values()), {})
-        if "description" not in schema or named:
+        if name != "gap":
             reference = schema.get("$ref", named.get("$ref"))
         else:
-            reference = None  # a section with a description of its own is listed elsewhere
+            reference = None  # its keys are listed under comparisons
         if reference:
             inner = sections[reference.rpartition("/")[2]]
             below = f"{prefix}{name}.NAME." if named else f"{prefix}{name}."

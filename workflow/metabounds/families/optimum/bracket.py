@@ -12,6 +12,7 @@ from metabounds.families.optimum.structure import check_shots, solution
 from metabounds.streams import stream
 
 WIDEST_USEFUL_RATIO = 1.5
+ROUNDING = 1e-12  # the least relative error of an end
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class OptimalRisk:
 
 
 def widened(lower: Estimate, upper: Estimate, standard_errors: int) -> OptimalRisk:
+    lower, upper = (
+        each._replace(standard_error=max(each.standard_error, ROUNDING * each.mean))
+        for each in (lower, upper)
+    )
     largest_error = max(lower.standard_error, upper.standard_error)
     return OptimalRisk(
         max(min(lower.mean, upper.mean) - standard_errors * lower.standard_error, 0.0),

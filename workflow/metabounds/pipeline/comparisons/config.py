@@ -71,3 +71,28 @@ class Comparison(Section):
     def sizes(self) -> Sizes:
         noises = self.noise_sd, self.source_noise_sd
         return Sizes(self.M, self.n, self.k, *noises, self.novel_tasks, self.queries)
+
+
+def default_gap() -> Comparison:
+    learners = [
+        {"name": "maml", "label": "MAML"},
+        {"name": "maml", "label": "First-order MAML", "first_order": True},
+        {"name": "pretraining", "label": "Pre-training"},
+        {"name": "reptile", "label": "Reptile"},
+        {"name": "anil", "label": "ANIL"},
+        {"name": "meta_sgd", "label": "Meta-SGD"},
+        {"name": "learnt_prior", "label": "Learnt prior"},
+        {"name": "no_transfer", "label": "No transfer"},
+        {"name": "map", "label": "MAP"},
+        {"name": "bayes", "label": "Bayes rule"},
+    ]
+    return Comparison.model_validate(
+        {
+            "family": {"name": "sinusoids", "amplitude": [1, 4]},
+            "novel": {"name": "sinusoids", "amplitude": [3, 5]},
+            "learners": learners,
+            "n": 40,
+            "k": [5, 10, 100, 1000],
+            "noise_sd": [0.1, 1.5],
+        }
+    )

@@ -1,5 +1,7 @@
 """What the reference holds."""
 
+import sys
+from importlib.util import find_spec
 from typing import Any
 
 from metabounds.pipeline.config import Config
@@ -9,7 +11,9 @@ from metabounds.pipeline.reference.settings import Refresh, Verification
 
 EXACT_TABLES = ["figure1", "figure3", "claims", "theorem6", "bounds", "information", "relatedness"]
 STUDY_TABLES = ["maml_baselines", "maml_sensitivity", "finn2017", "calibration"]
+GAP_TABLES = ["gap", "gap_nonlinear", "gap_theorem1"]
 REFERENCE_TABLES = [
+    *GAP_TABLES,
     *EXACT_TABLES,
     *STUDY_TABLES,
     *["figure4", "published", "maml_learning", "benchmark", "fit_benchmark"],
@@ -17,8 +21,12 @@ REFERENCE_TABLES = [
 REFERENCE_FIGURES = [
     *["figure1", "figure2", "figure3", "figure4", "published"],
     *["bounds", "information", "relatedness", "maml_diagnostics", "maml_sensitivity"],
-    "datasets/grunfeld",
+    *["gap", "datasets/grunfeld"],
 ]
+RECORDED_SECTIONS = {
+    *["seed", "linear", "theory", "calibration"],
+    *["retests", "minimax", "gap", "gap_nonlinear"],
+}
 
 
 def changes(base: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
@@ -31,7 +39,7 @@ def changes(base: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
 
 def recorded_settings(config: Config) -> dict[str, Any]:
     """What the reference depends on. A study is listed by how it differs from the grid."""
-    recorded = config.model_dump(include={"seed", "linear", "theory", "calibration"})
+    recorded = config.model_dump(include=RECORDED_SECTIONS)
     recorded["maml"] = grid = config.maml.model_dump(exclude=HOW_IT_RUNS)
     for name, experiment in config.experiments.items():
         if name not in ("paper", "replay", "preview"):
@@ -47,4 +55,8 @@ class ReferenceBranch:
         return describe(Verification(recorded_settings(self.config)))
 
     def refresh(self, wildcards: Wildcards) -> str:
+        if not find_spec("torch"):
+            sys.exit(
+                "The reference has results that need torch: envs/run --all snakemake reference"
+            )
         return describe(Refresh(recorded_settings(self.config)))

@@ -16,6 +16,8 @@ STATISTICAL = {
     "figure4": (SIZES, {"risk": "standard_error", "excess_risk": "excess_standard_error"}),
     "maml_baselines": (["method", "steps", *SIZES], {"risk": "standard_error"}),
     "maml_sensitivity": (["variant", *SIZES], {"risk": "standard_error"}),
+    "gap": (["learner", *SIZES], {"excess_risk": "standard_error"}),
+    "gap_nonlinear": (["learner", *SIZES], {"excess_risk": "standard_error"}),
     "finn2017": (["k", "steps"], {"mse": "standard_error"}),
     "calibration": (
         SIZES[:3],

@@ -1,0 +1,161 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from metabounds import compare, families, optimal_risk
+
+LINES = families.Polynomials(tau=(1, 2))
+SMALL = {"M": 3, "n": 4, "k": 1, "noise_sd": 0.5, "runs": 3, "novel_tasks": 4, "queries": 6}
+
+
+class Constant:
+    def __init__(self, value=0.0):
+        self.value = value
+
+    def fit(self, xs, ys, rng):
+        assert not hasattr(self, "fitted")
+        self.fitted = True
+
+    def predict(self, support_x, support_y, query_x):
+        return np.full(len(query_x), self.value)
+
+
+def spy(calls):
+    """Records all that it is given, and then spoils it."""
+
+    class Spy(Constant):
+        def fit(self, xs, ys, rng):
+            calls.append(("fit", np.array(xs), np.array(ys), rng.random()))
+            for values in *xs, *ys:
+                values[:] = np.nan
+
+        def predict(self, *arrays):
+            calls.append(("predict", *map(np.copy, arrays)))
+            for values in arrays:
+                values[:] = np.nan
+            return np.zeros(len(arrays[2]))
+
+    return Spy()
+
+
+def test_all_learners_get_the_same_draws_and_none_can_spoil_them():
+    first, second = [], []
+    compare({"a": spy(first), "b": spy(second)}, LINES, **SMALL | {"k": [1, 0], "noise_sd": [0, 1]})
+    np.testing.assert_equal(first, second)
+    assert [call[0] for call in first].count("fit") == 3  # one for each run
+    assert (first[0][1].shape, first[0][2].shape) == ((3, 4, 1), (3, 4))
+    assert [array.shape for array in first[1][1:]] == [(1, 1), (1,), (6, 1)]
+
+
+def test_each_noise_reaches_its_own_labels_with_its_stated_size():
+    calls, flat = [], families.Polynomials(tau=[0], task_variance=0)
+    sizes = {"n": 500, "k": 2000, "noise_sd": [1, 3], "source_noise_sd": 2, "runs": 1}
+    table = compare({"a": spy(calls)}, flat, **SMALL | sizes)
+    assert calls[0][2].std() == pytest.approx(2, rel=0.05)
+    assert calls[1][2].std() == pytest.approx(1, rel=0.05)
+    np.testing.assert_allclose(calls[5][2], 3 * calls[1][2])
+    assert (table.excess_risk == 0).all()  # queries are scored without noise
+
+
+def test_the_columns_are_what_they_say():
+    level, sizes = families.Polynomials(tau=[0], task_variance=1), SMALL | {"novel_tasks": 1}
+    runs = []
+    for count in 1, 2, 3:  # a run does not depend on how many there are
+        table = compare({"far": Constant(9), "near": Constant()}, level, **sizes | {"runs": count})
+        runs.append(count * table.excess_risk.to_numpy() - np.sum(runs, axis=0))
+    far, near = np.transpose(runs)
+    best = optimal_risk(level, k=1, noise_sd=0.5)
+    expected = {"learner": "far", "told": False, "M": 3, "n": 4, "k": 1, "noise_sd": 0.5}
+    expected |= {"excess_risk": far.mean(), "standard_error": far.std(ddof=1) / 3**0.5}
+    expected |= {"diverged_runs": 0, "optimal_risk": best.lower, "optimal_risk_upper": best.upper}
+    expected |= {"ratio": far.mean() / best.lower, "gap_to_best": (far - near).mean()}
+    expected |= {"gap_standard_error": (far - near).std(ddof=1) / 3**0.5, "runs": 3}
+    assert list(table) == list(expected)
+    assert table.iloc[0].to_dict() == pytest.approx(expected)
+    assert table.gap_to_best[1] == 0
+
+
+def test_a_row_does_not_depend_on_the_rest_of_the_grid():
+    class Last(Constant):
+        def predict(self, support_x, support_y, query_x):
+            return np.full(len(query_x), support_y[-1])
+
+    wide = SMALL | {"k": [50, 1], "noise_sd": [2, 0.5], "M": [5, 3]}
+    alone, among = (compare({"a": Last()}, LINES, **sizes) for sizes in (SMALL, wide))
+    pd.testing.assert_frame_equal(alone, among.tail(1).reset_index(drop=True))
+    assert compare({"a": Last()}, LINES, **SMALL, seed=1).excess_risk[0] != alone.excess_risk[0]
+
+
+def test_what_varies_gets_a_column():
+    sources = [families.Polynomials(tau=[0], task_variance=v) for v in (1, 4)]
+    novels = [families.Polynomials(tau=tau, task_variance=0) for tau in ([1], [2])]
+    table = compare({"a": Constant()}, sources, novel=novels, source_noise_sd=[0, 1], **SMALL)
+    assert list(table.columns[6:9]) == ["source_noise_sd", "task_variance", "novel_tau"]
+    assert table.groupby("novel_tau").excess_risk.mean().to_dict() == {"[1]": 1, "[2]": 4}
+
+
+def test_a_told_learner_is_marked_and_hears_each_noise():
+    heard = []
+
+    class Told(Constant):
+        def tell(self, truth):
+            heard.append((truth.family, truth.noise_sd, truth.source_noise_sd, self.fitted))
+
+    table = compare({"a": Told()}, LINES, **SMALL | {"noise_sd": [1, 2], "runs": 1})
+    assert table.told.all()
+    assert heard == [(LINES, 1, 0, True), (LINES, 2, 0, True)]
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e200])
+def test_a_run_without_finite_predictions_has_diverged(value):
+    with pytest.warns(UserWarning, match="Learner 'wild' diverged at 1 setting"):
+        table = compare({"wild": Constant(value), "tame": Constant()}, LINES, **SMALL)
+    assert table.diverged_runs.tolist() == [3, 0]
+    assert table.excess_risk.isna().tolist() == table.gap_to_best.isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "message"),
+    [
+        ("fit", lambda *_: 1 / 0, "fit at M=3, n=4, run=0: ZeroDivisionError: division by zero"),
+        ("fit", lambda *_: sys.exit("two\nlines"), "SystemExit: two lines"),
+        ("predict", lambda *a: a[-1], r"k=1, noise_sd=0.5, run=0: .* shape \(6, 1\), not \(6,\)"),
+        ("predict", lambda *_: None, "returned None, not an array of real numbers"),
+        ("predict", lambda *_: 0.0, r"the shape \(\), not"),
+    ],
+)
+def test_a_faulty_learner_gets_one_line(method, body, message):
+    faulty = type("Faulty", (Constant,), {method: body})()
+    with pytest.raises(ValueError, match=rf"^Learner 'mine' failed in .*{message}") as caught:
+        compare({"mine": faulty}, LINES, **SMALL)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("learners", "changes", "message"),
+    [
+        ([Constant()], {}, "must map names to learners"),
+        ({"a": Constant}, {}, "is a class"),
+        ({"a": object()}, {}, "lacks the method fit"),
+        ({"a": Constant()}, {"k": [1, 1]}, "k needs one value, or a list in which none repeats"),
+        ({"a": Constant()}, {"k": 2.5}, "k must be a whole number"),
+        ({"a": Constant()}, {"M": 10**7}, "past the limit"),
+        ({"a": Constant()}, {"noise_sd": -1}, "noise_sd must be"),
+    ],
+)
+def test_a_mistake_is_named(learners, changes, message):
+    with pytest.raises(ValueError, match=message):
+        compare(learners, LINES, **SMALL | changes)
+
+
+def test_the_package_and_a_numpy_learner_load_neither_torch_nor_seaborn():
+    code = """
+import sys, metabounds as m
+m.compare({"a": m.learners.NoTransfer()}, m.families.Polynomials(), k=0, noise_sd=1, runs=1)
+m.learners.Anil()
+assert not {"torch", "seaborn", "matplotlib", "numba", "snakemake"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from families.cases import Planes
+
+from metabounds import families, optimal_risk
+
+X = np.array([[0.5], [-2.0]])
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters", "expected"),
+    [
+        (families.Sinusoids(), [2, 0.3], 2 * np.sin([0.2, -2.3])),
+        (families.VaryingSinusoids(), [2, 0.3, 3], 2 * np.sin([1.2, -6.3])),
+        (families.Polynomials(tau=(0, 0, 0)), [1, 2, 3], [2.75, 9]),
+    ],
+)
+def test_labels_follow_the_formula(family, parameters, expected):
+    np.testing.assert_allclose(family.label(np.array([parameters], float), X), [expected])
+
+
+def test_draws_have_the_stated_distributions():
+    rng = np.random.default_rng(0)
+    tasks = families.VaryingSinusoids(amplitude=[3, 5]).draw_tasks(5000, rng)
+    ends = [tasks.min(axis=0), tasks.max(axis=0)]
+    np.testing.assert_allclose(ends, [[3, 0, 0.5], [5, np.pi / 2, 2]], atol=0.01)
+    x = families.Sinusoids().draw_inputs(5000, rng)
+    assert (x.shape, x.min().round(1), x.max().round(1)) == ((5000, 1), -5, 5)
+    coefficients = families.Polynomials().draw_tasks(5000, rng)
+    np.testing.assert_allclose(coefficients.mean(axis=0), [0, 1, 2, 0, 0, 3, 1], atol=0.02)
+    np.testing.assert_allclose(coefficients.var(axis=0), 0.1, rtol=0.08)
+
+
+def test_no_small_basis_spans_the_varying_sinusoids():
+    def rank(family):
+        rng = np.random.default_rng(0)
+        labels = family.label(family.draw_tasks(300, rng), family.draw_inputs(300, rng))
+        return np.linalg.matrix_rank(labels, rtol=1e-9)
+
+    assert rank(families.Sinusoids()) == 2
+    assert rank(families.VaryingSinusoids()) > 14
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: families.Sinusoids(amplitude=(4, 1)), "amplitude must be an interval"),
+        (lambda: families.Sinusoids(phase=1), "phase must have the shape"),
+        (lambda: families.Sinusoids(inputs=(1, 1)), "inputs must be an interval"),
+        (lambda: families.Polynomials(task_variance=-1), "task_variance must be"),
+        (lambda: families.Polynomials(tau=()), "tau must hold"),
+        (lambda: optimal_risk(families.Sinusoids, k=1, noise_sd=1), "not its class"),
+        (lambda: optimal_risk(object(), k=1, noise_sd=1), "lacks the method draw_tasks"),
+        (lambda: optimal_risk(Planes(), k=-1, noise_sd=1), "k must be"),
+        (lambda: optimal_risk(Planes(), k=10**6, noise_sd=1), "limited to k = 20,000"),
+        (lambda: optimal_risk(Planes(), k=1, noise_sd=1e-30), "noise_sd must be 0, or from"),
+    ],
+)
+def test_a_mistake_is_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
+
+
+def test_a_family_of_the_wrong_shape_is_named():
+    class Flat(Planes):
+        def draw_inputs(self, count, rng):
+            return rng.random(count)
+
+    with pytest.raises(ValueError, match=r"Flat failed in draw_inputs: .*\(3, any\), not \(3,\)"):
+        optimal_risk(Flat(), k=1, noise_sd=1)

@@ -1,0 +1,151 @@
+"""Each gradient learner against a literal version, on the same first weights and batches."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from maml.cases import needs_learn2learn
+from torch import nn
+from torch.nn.functional import mse_loss
+
+from metabounds import compare, families, learners
+from metabounds.learners.gradient import stack_tasks
+from metabounds.maml.network import Network
+
+SIZES = {"epochs": 6, "batch": 4, "hidden_layers": 2, "width": 8, "outer_learning_rate": 0.01}
+STEPS, RATE = 3, 0.02
+
+
+def data(dimension):
+    rng = np.random.default_rng(0)
+    xs = list(rng.uniform(-2, 2, (5, 10, dimension)))
+    return xs, [rng.uniform(1, 2) * np.sin(x.sum(axis=1)) for x in xs]
+
+
+def tensor(values):
+    return torch.tensor(values, dtype=torch.float32).reshape(len(values), -1)
+
+
+def module(dimension, rng):
+    network, layers = Network(2, 8, dimension), []
+    for matrix, bias in network.layers(network.draw_weights("pytorch", rng)):
+        linear = nn.Linear(*matrix.shape)
+        linear.weight.data, linear.bias.data = torch.tensor(matrix.T.copy()), torch.tensor(bias)
+        layers += [linear, nn.ReLU()]
+    return nn.Sequential(*layers[:-1])
+
+
+def fine_tuned(net, x, y):
+    net = copy.deepcopy(net)
+    descent = torch.optim.SGD(net.parameters(), RATE)
+    for _ in range(STEPS):
+        descent.zero_grad()
+        mse_loss(net(x), y).backward()
+        descent.step()
+    return net
+
+
+class Literal:
+    """Pre-training. The others change how a task gives gradients, and how a task is adapted to."""
+
+    parts = 1
+
+    def __init__(self, net):
+        self.net = self.trained = net
+
+    def add_gradient(self, x, y):
+        mse_loss(self.net(x), y).backward()
+
+    def adapted(self, x, y):
+        return fine_tuned(self.net, x, y)
+
+
+class LiteralReptile(Literal):
+    def add_gradient(self, x, y):
+        for start, end in zip(self.net.parameters(), self.adapted(x, y).parameters(), strict=True):
+            start.grad = (0 if start.grad is None else start.grad) + (start - end).detach() / RATE
+
+
+class Learn2learn(Literal):
+    parts = 2
+
+    def __init__(self, net, kind, head_only=False, **options):
+        from metabounds.maml import learn2learn_engine  # noqa: F401, imports it quietly
+
+        algorithm = getattr(pytest.importorskip("learn2learn").algorithms, kind)
+        self.body = net[:-1] if head_only else nn.Identity()
+        self.moving = algorithm(net[-1] if head_only else net, RATE, **options)
+        self.trained = nn.ModuleList([self.body, self.moving])
+
+    def add_gradient(self, x, y):
+        mse_loss(self.adapted(x[:5], y[:5])(x[5:]), y[5:]).backward()
+
+    def adapted(self, x, y):
+        clone = self.moving.clone()
+        for _ in range(STEPS):
+            clone.adapt(mse_loss(clone(self.body(x)), y))
+        return lambda at: clone(self.body(at))
+
+
+CASES = {
+    "maml": (learners.Maml, {}, lambda net: Learn2learn(net, "MAML")),
+    "first order": (
+        learners.Maml,
+        {"first_order": True},
+        lambda net: Learn2learn(net, "MAML", first_order=True),
+    ),
+    "anil": (learners.Anil, {}, lambda net: Learn2learn(net, "MAML", head_only=True)),
+    "meta-sgd": (learners.MetaSgd, {}, lambda net: Learn2learn(net, "MetaSGD")),
+    "reptile": (learners.Reptile, {}, LiteralReptile),
+    "pre-training": (learners.Pretraining, {}, Literal),
+}
+
+
+@needs_learn2learn
+@pytest.mark.parametrize("dimension", [1, 3])
+@pytest.mark.parametrize("name", CASES)
+def test_a_learner_equals_its_literal_version(name, dimension):
+    (kind, options, make_literal), ((*xs, x), (*ys, y)) = CASES[name], data(dimension)
+    ours = kind(steps=STEPS, learning_rate=RATE, **SIZES, **options)
+    ours.fit(xs, ys, np.random.default_rng(1))
+
+    rng = np.random.default_rng(1)
+    literal = make_literal(module(dimension, rng))
+    tasks, _ = stack_tasks(xs, ys, literal.parts, rng)
+    adam = torch.optim.Adam(literal.trained.parameters(), SIZES["outer_learning_rate"])
+    for _ in range(SIZES["epochs"]):  # one batch each, and Adam does not mind its scale
+        adam.zero_grad()
+        for task in zip(*tasks, strict=True):
+            literal.add_gradient(*map(tensor, task))
+        adam.step()
+    expected = literal.adapted(tensor(x[:6]), tensor(y[:6]))(tensor(x[6:])).detach()[:, 0]
+    np.testing.assert_allclose(ours.predict(x[:6], y[:6], x[6:]), expected, atol=2e-4)
+
+
+def test_support_and_query_share_no_point_even_in_tasks_of_unequal_size():
+    xs = [np.arange(size, dtype=float)[:, None] for size in (7, 1, 3)]
+    tasks, support = stack_tasks(xs, [-x[:, 0] for x in xs], 2, np.random.default_rng(0))
+    assert (tasks.x.shape, support) == ((2, 7), 4)
+    assert (tasks.y == -tasks.x).all()
+    for row, size in zip(tasks.x, (7, 3), strict=True):
+        assert sorted([*set(row[:support]), *set(row[support:])]) == list(range(size))
+
+
+@pytest.mark.parametrize("kind", [learners.Maml, learners.MetaSgd])
+def test_without_shots_the_network_is_used_as_it_is(kind):
+    (xs, ys), learner = data(1), kind(**SIZES)
+    learner.fit(xs, ys, np.random.default_rng(0))
+    before = learner.predict(xs[0][:0], ys[0][:0], xs[0])
+    # Labels that the network already gives leave it where it is.
+    np.testing.assert_allclose(learner.predict(xs[0], before, xs[0]), before, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("learner", "message"), [(learners.Anil(), "Anil needs torch"), (learners.MetaSgd(), "MetaSgd")]
+)
+def test_missing_torch_is_said_before_any_work(monkeypatch, learner, message):
+    monkeypatch.setattr("metabounds.learners.gradient.find_spec", lambda name: None)
+    monkeypatch.setattr(learners.Maml, "fit", lambda *_: pytest.fail("work began"))
+    with pytest.raises(ValueError, match=f"Learner 'late' cannot run: {message}"):
+        compare({"first": learners.Maml(), "late": learner}, families.Sinusoids(), k=1, noise_sd=1)
