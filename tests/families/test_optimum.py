@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from families.cases import Disguised, Planes, dense_posterior_mean
@@ -61,7 +63,7 @@ def test_two_shots_of_a_line_match_quadrature_where_rare_designs_carry_the_risk(
         return np.diag(np.linalg.inv(np.eye(2) + design.T @ design)) @ [1, 1 / 3]
 
     cuts = [0, *np.geomspace(noise_sd, 2, 4)]
-    parts = zip(cuts, cuts[1:], strict=False)
+    parts = pairwise(cuts)
     truth = sum(dblquad(risk, *ends, -1, lambda gap: 1 - gap, epsrel=1e-4)[0] for ends in parts) / 2
     line = families.Polynomials(tau=(0, 0), task_variance=1)
     assert_brackets(optimal_risk(line, k=2, noise_sd=noise_sd), truth)

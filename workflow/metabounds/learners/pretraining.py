@@ -25,7 +25,7 @@ class Pretraining(GradientLearner):
 
     SPLITS_TASKS = False
 
-    learning_rate: float = 1e-2
+    learning_rate: float = 3e-3
 
     def _training_engine(self) -> Engine:
         return self._engine(InnerLoop(0, self.learning_rate))

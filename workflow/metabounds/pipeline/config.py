@@ -48,7 +48,9 @@ class Config(Section):
     minimax: Minimax = Minimax(points_per_curve=8, tightness_draws=5)
     gap: Comparison = Field(default_factory=default_gap)
     """The first row of figures/gap.pdf. It takes the keys of an entry under `comparisons`."""
-    gap_nonlinear: Overlay = {key: {"name": "varying_sinusoids"} for key in ("family", "novel")}
+    gap_nonlinear: Overlay = Field(
+        {key: {"name": "varying_sinusoids"} for key in ("family", "novel")}
+    )
     """Laid over `gap` for the second row."""
     comparisons: Named[Comparison] = Field({})
     """Your own comparisons, each with a figure under figures/comparisons. Null removes one."""

@@ -46,11 +46,8 @@ def allowed(schema: dict[str, Any]) -> str:
 def rows(section: dict[str, Any], values: Any, sections: Any, prefix: str) -> Iterator[str]:
     for name, schema in section["properties"].items():
         named: Any = next(iter(schema.get("patternProperties", {}).values()), {})
-        if name != "gap":
-            reference = schema.get("$ref", named.get("$ref"))
-        else:
-            reference = None  # its keys are listed under comparisons
-        if reference:
+        reference = schema.get("$ref", named.get("$ref"))
+        if reference and name != "gap":  # whose keys are listed under comparisons
             inner = sections[reference.rpartition("/")[2]]
             below = f"{prefix}{name}.NAME." if named else f"{prefix}{name}."
             yield from rows(inner, {} if named else values.get(name, {}), sections, below)

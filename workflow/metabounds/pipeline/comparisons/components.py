@@ -67,7 +67,7 @@ def component(kind: Kind, entry: Mapping[str, Any], folders: Sequence[Path]) -> 
 
 
 def family_variants(entry: Mapping[str, Any], folders: Sequence[Path]) -> list[Variant[Component]]:
-    """A list varies an option, unless the option is itself a sequence: then a list of lists does."""
+    """A list varies an option. One that is itself a sequence takes a list of lists."""
     whole = component("family", entry, folders)
     parameters, lists = signature(find("family", whole.name)).parameters, {}
     for key, value in whole.options.items():

@@ -46,15 +46,15 @@ class Comparison(Section):
     """The novel tasks. Null is the source family."""
     learners: Learners = Field(min_length=1, max_length=40)
     """Named like a family. `label` names one in the table and the figure."""
-    M: OneOrMore[Count] = [50]
+    M: OneOrMore[Count] = Field([50])
     """Source tasks. Here and below, one value stands for a list of one."""
-    n: OneOrMore[Count] = [20]
+    n: OneOrMore[Count] = Field([20])
     """All points of a source task."""
     k: OneOrMore[Annotated[Whole, Field(ge=0)]]
     """Points of a novel task."""
     noise_sd: OneOrMore[NoiseSd]
     """Standard deviation of the noise on a novel task."""
-    source_noise_sd: OneOrMore[NoiseSd] = [0.0]
+    source_noise_sd: OneOrMore[NoiseSd] = Field([0.0])
     """Likewise on the source tasks."""
     runs: Annotated[Count, Field(le=1000)] = 10
     """Independent repetitions."""

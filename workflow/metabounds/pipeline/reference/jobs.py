@@ -9,8 +9,11 @@ from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.pipeline.maml.config import HOW_IT_RUNS
 from metabounds.pipeline.reference.settings import Refresh, Verification
 
-EXACT_TABLES = ["figure1", "figure3", "claims", "theorem6", "bounds", "information", "relatedness"]
-STUDY_TABLES = ["maml_baselines", "maml_sensitivity", "finn2017", "calibration"]
+EXACT_TABLES = [
+    *["figure1", "figure3", "reconstruction"],
+    *["claims", "theorem6", "bounds", "information", "relatedness", "minimax", "minimax_tightness"],
+]
+STUDY_TABLES = ["maml_baselines", "maml_sensitivity", "maml_amplitude", "finn2017", "calibration"]
 GAP_TABLES = ["gap", "gap_nonlinear", "gap_theorem1"]
 REFERENCE_TABLES = [
     *GAP_TABLES,
@@ -21,7 +24,7 @@ REFERENCE_TABLES = [
 REFERENCE_FIGURES = [
     *["figure1", "figure2", "figure3", "figure4", "published"],
     *["bounds", "information", "relatedness", "maml_diagnostics", "maml_sensitivity"],
-    *["gap", "datasets/grunfeld"],
+    *["reconstruction", "minimax", "maml_amplitude", "gap", "datasets/grunfeld"],
 ]
 RECORDED_SECTIONS = {
     *["seed", "linear", "theory", "calibration"],

@@ -18,12 +18,14 @@ STATISTICAL = {
     "maml_sensitivity": (["variant", *SIZES], {"risk": "standard_error"}),
     "gap": (["learner", *SIZES], {"excess_risk": "standard_error"}),
     "gap_nonlinear": (["learner", *SIZES], {"excess_risk": "standard_error"}),
+    "maml_amplitude": ([*SIZES, "amplitude"], {"excess_risk": "excess_standard_error"}),
     "finn2017": (["k", "steps"], {"mse": "standard_error"}),
     "calibration": (
         SIZES[:3],
         {"rmse": "rmse_standard_error", "coverage": "coverage_standard_error"},
     ),
 }
+SEARCHED = dict.fromkeys(["minimax", "minimax_tightness"], 1e-2)  # rounding steers their search
 ROUNDED = ["tightest_ratio", "counterexample", "evidence"]  # their last digit may flip
 
 
@@ -57,14 +59,15 @@ def compare_table(name: str, old: pd.DataFrame, new: pd.DataFrame) -> Iterator[D
             values = old[mean], new[mean]
             yield largest(f"{name}.{mean}", *values, gaps, STANDARD_ERRORS, "standard errors")
     else:
+        relative = SEARCHED.get(name, RELATIVE)
         for column in old.columns.difference(ROUNDED, sort=False):
-            yield compare_exactly(f"{name}.{column}", old[column], new[column])
+            yield compare_exactly(f"{name}.{column}", old[column], new[column], relative)
 
 
-def compare_exactly(what: str, old: pd.Series, new: pd.Series) -> Difference:
+def compare_exactly(what: str, old: pd.Series, new: pd.Series, relative: float) -> Difference:
     if old.dtype.kind in "if" and new.dtype.kind in "if":
         gaps = (new - old).abs() / (old.abs() + ABSOLUTE / RELATIVE)
-        return largest(what, old, new, gaps, RELATIVE, "relative")
+        return largest(what, old, new, gaps, relative, "relative")
     for line in old.index[old.astype(str).fillna("") != new.astype(str).fillna("")]:
         return Difference(what, f"{old[line]!r} -> {new[line]!r} at line={line}", False)
     return Difference(what, "unchanged", True)
