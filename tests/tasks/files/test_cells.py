@@ -138,6 +138,8 @@ def test_a_dataframe_may_mix_numbers_and_text_under_any_index():
     np.testing.assert_array_equal(to_numbers(cells, "y"), [1, 2.5, np.nan, 0.25, 1, np.nan])
     with pytest.raises(ValueError, match="Row c of column 'y' holds -inf"):
         to_numbers(pd.Series([1, -np.inf], list("bc")), "y")
+    with pytest.raises(ValueError, match="Row 1 of column 'y' holds 2j"):
+        to_numbers(pd.Series([1, 2j], dtype=object), "y")
     with pytest.raises(ValueError, match="Turn them into numbers"):
         to_numbers(pd.Series(pd.to_datetime(["2024-01-01"])), "y")
 
@@ -148,12 +150,15 @@ def test_a_dataframe_may_mix_numbers_and_text_under_any_index():
         ("1|2,5|NA", "float64", [1, 2.5, None]),
         ("$1|$2", "float64", [1, 2]),
         ("NA|", "float64", [None, None]),
+        ("nan|NULL", "float64", [None, None]),
+        ("NA|TRUE|" * 1000 + "NA", "boolean", [None, True] * 1000 + [None]),
         ("TRUE|false|NA", "boolean", [True, False, None]),
         ("low|None|NA| high |", "str", ["low", "None", None, "high", None]),
         ("yes|no", "str", ["yes", "no"]),
         ("1a|2b|3|4", "str", ["1a", "2b", "3", "4"]),
         ("e\u0301|\xe9", "str", ["\xe9", "\xe9"]),
     ],
+    ids=lambda value: str(value)[:12],
 )
 def test_cells_show_a_columns_kind(read, cells, kind, values):
     for column in read(cells, role="inferred"), infer(pd.Series(cells.split("|")), "y"):
@@ -173,6 +178,7 @@ def test_a_stray_word_does_not_turn_numbers_into_categories(read):
         "-1|2|10",
         "1,5|2,25|10",
         "0.1|0.15|0.2",
+        "3.1|3.11|3.5",
         "2023.25|2023.5|2023.75|2024.0",
         "2023.09|2023.10|2024.01",
         "09.2023|10.2023|01.2024",
@@ -242,6 +248,9 @@ def test_a_footnote_needs_no_place_in_the_order(tmp_path):
         pd.Categorical(["after", "before"], ["before", "after"], ordered=True),
         pd.Categorical(["10", "9"]),
         pd.array([2.5, 1.5], "Float64"),
+        [3.5, 3.11],
+        [2023.5, 2023.1],
+        [2023.12, 2023.11],
     ],
 )
 def test_a_dataframes_own_types_give_an_order(cells):

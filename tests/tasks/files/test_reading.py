@@ -152,6 +152,7 @@ def test_a_short_row_among_numbers_is_refused(tmp_path):
         ("g,x,y,staff\n" + "a,1,2\n" * 6, 2),
         ("g,x,y,note,more\n" + "a,1,2,,\n" * 5 + 'b,3,4,"two\nlines"\n', 4),
         ("g,x,y,staff\n" + "a,1,2,7\n" * 5 + "Source: our books\n", -1),
+        ("g,x,y,note,staff\n" + "a,1,2,,7\n" * 5 + "b,3,4,late\n", 4),
         ("g,x,y\n" + "a,1,2\n" * 5 + "b,4\n", -1),
     ],
 )

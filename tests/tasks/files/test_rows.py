@@ -69,6 +69,19 @@ def test_a_task_may_be_called_total():
     check([*shops(), [("Totality", 50)]])
 
 
+def test_values_of_both_signs_may_add_up():
+    check(
+        [
+            [
+                (name, y)
+                for name, y in zip(
+                    "aaaabbbbcccc", [3, 5, -4, 2, -6, 1, 4, -3, 2, -1, 5, -2], strict=True
+                )
+            ]
+        ]
+    )
+
+
 def test_small_counts_seldom_add_up_by_chance():
     rng = np.random.default_rng(0)
     for _ in range(300):
@@ -110,7 +123,13 @@ def test_names_that_differ_are_no_twins():
     check_names(
         ["1-11", "11-1", "1.1", "1.10", "11", "-11", "10", "100", "A+", "A-", "A", "か", "が"]
     )
-    check_names(["NA", "EU", "APAC"])
+    check_names(
+        [
+            "NA",
+            "EU",
+            "APAC",
+        ]
+    )
 
 
 @pytest.mark.parametrize(
@@ -169,6 +188,7 @@ def test_a_task_column_by_another_name(support, query, found):
         (SUPPORT.assign(store="2024-01-01"), QUERY.assign(store="2024-01-02")),
         (SUPPORT.assign(shop="a"), QUERY.assign(shop="a")),
         (pd.concat([SUPPORT, SUPPORT])[["x", "y"]], QUERY[["x"]]),
+        (SUPPORT[["x", "y"]], SUPPORT[["store", "x"]]),
         (None, QUERY),
     ],
 )
