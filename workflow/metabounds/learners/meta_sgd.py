@@ -29,7 +29,7 @@ class MetaSgd(GradientLearner):
     """
 
     steps: int = 1
-    learning_rate: float = 1e-2
+    learning_rate: float = 3e-2
 
     def _inner_loop(self) -> InnerLoop:
         return InnerLoop(self.steps, self.learning_rate, learnt_rates=True)

@@ -5,12 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from docs.quoted import PAGES
 
 from metabounds import bounds
 from metabounds.pipeline.manual import manual
 from metabounds.project import ROOT
-
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
