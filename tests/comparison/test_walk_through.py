@@ -44,7 +44,8 @@ def test_the_config_and_python_give_the_same_table(study):
     assert built.learner.tolist() == ["Shapes"] * 3 + ["Five shapes"] * 3
     shared = built.columns.difference(["gap_to_best", "gap_standard_error"])
     pd.testing.assert_frame_equal(built[shared][:3], pd.read_csv(study / "python.csv")[shared])
-    assert built.ratio[:3].between(0.8, 2).all()
+    assert (built.ratio > 1).all()
+    assert built.excess_risk[:3].is_monotonic_decreasing
     assert (study / "figures/comparisons/mine.png").is_file()
 
 
