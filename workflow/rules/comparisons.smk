@@ -24,6 +24,7 @@ rule train_learner:
     params:
         launch=LAUNCH,
         job=compared.scoring,
+        seconds=compared.scoring_seconds,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

@@ -33,7 +33,7 @@ def packing(family: Sinusoids, delta: float) -> Array:
     steps = np.array(list(product(range(-REACH, REACH + 1), repeat=2)))
     lattice = 2 * delta * steps @ [[1, 0], [0.5, np.sqrt(0.75)]]
     loss, phase = sinusoid_loss(family), np.mean(family.phase)
-    centre = loss @ (np.mean(family.amplitude) * directions(phase[None]))[:, 0]
+    centre = loss @ (np.mean(family.amplitude) * directions(np.array([phase])))[:, 0]
     points = centre + lattice[np.argsort(np.linalg.norm(lattice, axis=1).round(14), kind="stable")]
     sine, cosine = np.linalg.solve(loss, points.T)
     turn = np.angle((sine - 1j * cosine) * np.exp(-1j * phase))

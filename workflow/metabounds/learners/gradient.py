@@ -87,7 +87,7 @@ class GradientLearner:
         engine = self._adapter
         if not len(support_y):  # a mean over no points has no gradient
             engine = self._engine(InnerLoop(0, self.learning_rate))
-        support = Points(engine_inputs(support_x[None, None]), np.float32([[support_y]]))
+        support = Points(engine_inputs(support_x[None, None]), np.array([[support_y]], np.float32))
         return engine.predict(self._weights, support, engine_inputs(query_x[None, None]))[0, 0]
 
     def _inner_loop(self) -> InnerLoop:

@@ -51,7 +51,7 @@ class Reptile(GradientLearner):
 
     SPLITS_TASKS = False
 
-    learning_rate: float = 1e-2
+    learning_rate: float = 3e-3
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -111,9 +111,16 @@ def add_legend(figure: Figure, styles: dict[Any, Any], *tables: pd.DataFrame) ->
         handles += first.plot([], [], lw=1.1, markeredgewidth=0.8, **style)
         texts.append(text)
         fonts.append(font)
-    note = f"Means of {table.runs.max()} run(s), with 95% confidence bands."
+    held = (
+        f"{symbol} = {table[name].iloc[0]:g}"
+        for name, symbol in SYMBOLS.items()
+        if table[name].nunique() == 1
+    )
+    runs = table.runs.max()
+    means = f"Means of {runs} runs, with 95% confidence bands." if runs > 1 else "One run."
+    note = ". ".join(filter(None, [", ".join(held), means]))
     if table.told.any():
-        note += " Told: given the family or the noise."
+        note += " Told: given the truth about the tasks."
     legend = figure.legend(
         handles,
         [""] * len(texts),

@@ -11,7 +11,7 @@ import numpy as np
 from metabounds.arguments import Array
 from metabounds.families.optimum.designs import DesignSampler
 from metabounds.families.optimum.estimate import Estimate, until_precise
-from metabounds.families.optimum.gaussian import loss_root, plain_designs, posterior_risks
+from metabounds.families.optimum.gaussian import loss_root, plain_designs, posterior_risks, triangle
 from metabounds.families.optimum.noise import SMALLEST_NOISE_SD
 from metabounds.families.optimum.sinusoid_posterior import basis, directions, posterior
 from metabounds.families.sinusoids import Sinusoids
@@ -24,7 +24,7 @@ QUADRATURE_ERROR = 5e-4  # relative
 def square_roots(designs: Array) -> Array:
     """Two rows that say as much as a design's k, which may be fewer."""
     padding = np.zeros((*designs.shape[:-2], 2, designs.shape[-1]))
-    return np.linalg.qr(np.concatenate([designs, padding], axis=-2), mode="r")[..., :2, :]
+    return triangle(np.concatenate([designs, padding], axis=-2))[..., :2, :]
 
 
 def sinusoid_loss(family: Sinusoids) -> Array:

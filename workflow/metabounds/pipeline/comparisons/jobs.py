@@ -91,6 +91,11 @@ class ComparisonBranch:
         settings = Scoring(self.seed, int(wildcards.run), label, learner, trial)
         return describe(settings, imports=sorted(imports))
 
+    def scoring_seconds(self, wildcards: Wildcards) -> float:
+        """A guess for the progress bar: a network trains for longer than a linear fit takes."""
+        plan = self.plan(wildcards.comparison)
+        return 6.0 if plan.engines[plan.learners[wildcards.learner][0]] else 1.5
+
     def optimum(self, wildcards: Wildcards) -> str:
         test = self.plan(wildcards.comparison).optima[wildcards.optimum]
         settings = Optimum(self.seed, test.novel, test.k, test.noise_sd)
