@@ -25,6 +25,7 @@ def test_the_kernel_asks_for_less_and_a_gpu_for_more():
 
 def test_a_block_that_no_memory_holds_is_refused():
     preview = {"runs": 200, "runs_per_job": 200, "network": {"width": 512, "hidden_layers": 20}}
+    preview["novel_points"] = [5]  # within the limit on points
     with pytest.raises(ConfigError, match=r"(?s)preview.*GB of memory.*runs_per_job"):
         load_config(ROOT / "config.yaml", {"preview": preview})
     load_config(ROOT / "config.yaml", {"preview": {**preview, "runs_per_job": 1}})

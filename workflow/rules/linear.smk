@@ -15,6 +15,7 @@ rule sample_regressions:
     params:
         launch=LAUNCH,
         job=linear.sample,
+        seconds=0.2,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 
@@ -62,6 +63,7 @@ rule monte_carlo_risk:
     params:
         launch=LAUNCH,
         job=linear.simulated,
+        seconds=linear.simulation_seconds,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

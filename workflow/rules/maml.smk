@@ -24,6 +24,7 @@ rule sample_training_tasks:
     params:
         launch=LAUNCH,
         job=maml.training_tasks,
+        seconds=0.2,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 
@@ -70,6 +71,7 @@ rule meta_train:
     params:
         launch=LAUNCH,
         job=maml.training,
+        seconds=maml.training_seconds,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 
@@ -94,6 +96,7 @@ rule evaluate:
     params:
         launch=LAUNCH,
         job=maml.evaluation,
+        seconds=maml.evaluation_seconds,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

@@ -6,6 +6,8 @@ from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.pipeline.linear.config import Linear, LogGrid
 from metabounds.pipeline.linear.settings import Curve, Exact, Example, Sampling, Simulation, Table
 
+SECONDS_PER_RESPONSE = 2e-8
+
 
 def log_grid(grid: LogGrid) -> list[float]:
     # Rounded, so that the last bit of a machine's pow() cannot rerun a job.
@@ -51,6 +53,12 @@ class LinearBranch:
     def simulated(self, wildcards: Wildcards) -> str:
         curve = self.curves[wildcards.curve]
         return describe(Simulation(self.seed, curve.name, curve.sweep, self.linear.replicates))
+
+    def simulation_seconds(self, wildcards: Wildcards) -> float:
+        """A rough forecast, for the progress bar."""
+        curve = self.curves[wildcards.curve]
+        rows = curve.sweep.source_tasks[-1] * curve.source_points + curve.sweep.novel_points[-1]
+        return 0.5 + SECONDS_PER_RESPONSE * rows * self.linear.draws * self.linear.replicates
 
     def table(self, wildcards: Wildcards) -> str:
         return describe(Table(list(self.curves.values())))

@@ -43,12 +43,12 @@ def adaptation(maml: Maml, engine: str) -> Adaptation:
     return Adaptation(engine, *maml.learner)
 
 
-def minutes(maml: Maml, engine: str, inner: InnerLoop, support: int, query: int) -> float:
+def task_seconds(maml: Maml, engine: str, inner: InnerLoop, support: int, query: int) -> float:
     """A rough forecast for one task on one CPU core."""
     network, _ = maml.learner
     if engine == "native" and network.width <= PANEL:  # long tasks go by their kinks
         support, query = (min(points, 100 + points // 10) for points in (support, query))
-    return flops_per_task(network, inner, support, query) / TYPICAL_FLOPS_PER_SECOND[engine] / 60
+    return flops_per_task(network, inner, support, query) / TYPICAL_FLOPS_PER_SECOND[engine]
 
 
 def source_family(maml: Maml) -> Sinusoids:
@@ -160,29 +160,32 @@ class MamlBranch:
     def gpus(self, wildcards: Wildcards) -> int:
         return int(self.experiments[wildcards.experiment].device == "cuda")
 
-    def training_minutes(self, wildcards: Wildcards) -> float:
+    def training_seconds(self, wildcards: Wildcards) -> float:
         """A rough forecast for one job on one CPU core."""
         maml, n = self.experiments[wildcards.experiment], int(wildcards.n)
-        each = minutes(
+        each = task_seconds(
             maml, maml.training_engine, maml.learner[1], n, maml.training.query_points or n
         )
         tasks = len(runs(wildcards.block)) * maml.training.epochs * maml.source_tasks
         return each * tasks
 
     def training_time_limit(self, wildcards: Wildcards, attempt: int) -> int:
-        return attempt * round(5 + 3 * self.training_minutes(wildcards))
+        return attempt * round(5 + 3 * self.training_seconds(wildcards) / 60)
 
     def training_memory(self, wildcards: Wildcards, attempt: int) -> int:
         maml = self.experiments[wildcards.experiment]
         return attempt * round(maml.training_mb(len(runs(wildcards.block)), int(wildcards.n)))
 
-    def evaluation_time_limit(self, wildcards: Wildcards, attempt: int) -> int:
+    def evaluation_seconds(self, wildcards: Wildcards) -> float:
         maml = self.experiments[wildcards.experiment]
         steps = sum({maml.inner.steps, *maml.test.extra_steps})
         inner, query = InnerLoop(steps, 0, first_order=True), maml.test.query_points
         grid = product(maml.source_points, maml.novel_points)
-        each = sum(minutes(maml, maml.evaluation_engine, inner, k, query) for _, k in grid)
-        return attempt * round(5 + 3 * each * maml.runs * maml.test.tasks)
+        each = sum(task_seconds(maml, maml.evaluation_engine, inner, k, query) for _, k in grid)
+        return each * maml.runs * maml.test.tasks
+
+    def evaluation_time_limit(self, wildcards: Wildcards, attempt: int) -> int:
+        return attempt * round(5 + 3 * self.evaluation_seconds(wildcards) / 60)
 
     def evaluation_memory(self, wildcards: Wildcards, attempt: int) -> int:
         """A block's files are read whole, but its runs adapt in turn, and keep no step's tape."""
@@ -201,13 +204,13 @@ class MamlBranch:
         due = [job for job in workflow.dag.needrun_jobs() if job.rule.name.endswith("meta_train")]
         grid = [job.wildcards for job in due if job.wildcards.experiment == "paper"]
         # Evaluation and start-up add about a third to the training.
-        total = 4 / 3 * sum(map(self.training_minutes, grid))
+        minutes = 4 / 3 * sum(map(self.training_seconds, grid)) / 60
         cores = workflow.resource_settings.cores or 1
-        if total < 1:
+        if minutes < 1:
             return None
         return (
             f"The MAML grid is due: {len(grid)} training jobs, roughly "
-            f"{max(total / cores, 1):.0f} minutes on {cores} laptop cores. For a first look "
+            f"{max(minutes / cores, 1):.0f} minutes on {cores} laptop cores. For a first look "
             "within two minutes, press Ctrl-C and run `snakemake preview`. Finished jobs are kept."
         )
 
