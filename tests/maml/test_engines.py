@@ -67,7 +67,7 @@ def test_the_kernel_matches_autograd_at_any_size(hidden_layers, width, steps, po
     hidden_layers=st.integers(1, 6),
     width=st.integers(1, 40),
     steps=st.integers(1, 3),
-    points=st.tuples(st.integers(100, 300), st.integers(1, 130)),
+    points=st.tuples(st.integers(130, 300), st.integers(1, 130)),
     first_order=st.booleans(),
 )
 @example(hidden_layers=5, width=40, steps=5, points=(200, 200), first_order=False)

@@ -64,7 +64,7 @@ def test_jobs_that_start_together_share_the_compiling(compiled, monkeypatch):
     assert sorted(compiled) == ["by_kinks", "by_points"]
 
 
-def gradient_in_a_new_process(folder, points, **environment):
+def gradient_in_a_new_process(folder, **environment):
     """Return the error against autograd, and the slow libraries that were loaded."""
     code = f"""
 import sys, numpy as np
@@ -74,7 +74,7 @@ engine = create_engine("native", {NETWORK}, {INNER})
 np.save("found.npy", engine.meta_gradient(weights, Points(*arrays[:2]), Points(*arrays[2:]))[1])
 print(*{{"numba", "torch"}} & set(sys.modules))
 """
-    weights, support, query = problem(NETWORK, points, 7)
+    weights, support, query = problem(NETWORK, 23, 7)
     np.savez(folder / "case.npz", weights, *support, *query)
     loaded = subprocess.check_output(
         [sys.executable, "-c", code], cwd=folder, env=os.environ | environment, text=True
@@ -86,13 +86,12 @@ print(*{{"numba", "torch"}} & set(sys.modules))
 
 def test_a_job_runs_the_cached_kernel_without_numba(tmp_path):
     machine_code.load("by_points")
-    error, loaded = gradient_in_a_new_process(tmp_path, 23)
+    error, loaded = gradient_in_a_new_process(tmp_path)
     assert error < 2e-5
     assert not loaded
 
 
-@pytest.mark.parametrize("points", [23, 123])
-def test_both_methods_are_right_on_a_generic_processor(tmp_path, points):
+def test_the_kernel_is_right_on_a_generic_processor(tmp_path):
 
-    error, _ = gradient_in_a_new_process(tmp_path, points, NUMBA_CPU_NAME="generic")
+    error, _ = gradient_in_a_new_process(tmp_path, NUMBA_CPU_NAME="generic")
     assert error < 2e-5

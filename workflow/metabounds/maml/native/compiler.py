@@ -17,27 +17,43 @@ from numba.np.arrayobj import populate_array
 from metabounds.maml.engine import InnerLoop
 from metabounds.maml.native import by_kinks, by_points
 from metabounds.maml.native.kernel import server
-from metabounds.maml.native.layout import Batch, Method, Request, Sizes, floats, integers, workspace
+from metabounds.maml.native.layout import (
+    PANEL,
+    Batch,
+    Method,
+    Request,
+    Sizes,
+    floats,
+    integers,
+    workspace,
+)
+from metabounds.maml.native.machine_code import describe
 from metabounds.maml.native.packed import compiled
-from metabounds.maml.native.vectors import INDEX
+from metabounds.maml.native.vectors import INDEX, OnePanel
 from metabounds.maml.network import Network
 
 
 class Described(types.Type):  # type: ignore[misc]
     """The type of such a pointer. It knows each member's type and first word."""
 
-    def __init__(self, kind: Any) -> None:
-        super().__init__(f"Described({kind})")
-        self.members, self.words = {}, 0
-        for name, member in zip(kind.fields, kind, strict=True):
-            is_array = isinstance(member, types.Array)
-            described = member if is_array else Described(member)
-            self.members[name] = described, self.words
-            self.words += 1 + member.ndim if is_array else described.words
+    def __init__(self, example: Any) -> None:
+        self.members: dict[str, tuple[Any, int]] = {}
+        first = 0
+        for name, member in example._asdict().items():
+            self.members[name] = type_of(member), first
+            first += len(describe(member))
+        super().__init__(f"Described({self.members})")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[int]]:
         return "Described", (self._code,)  # the full name would run to kilobytes
+
+
+def type_of(member: Any) -> Any:
+    if isinstance(member, tuple):
+        return Described(member)
+    kind = numba.typeof(member)
+    return OnePanel(kind) if member.shape[-1] == PANEL and kind.dtype == types.float32 else kind
 
 
 register_model(Described)(
@@ -62,6 +78,8 @@ def get_member(context: Any, builder: ir.IRBuilder, kind: Any, words: Any, name:
     address, *shape = (builder.load(builder.gep(words, [INDEX(at)])) for at in positions)
     for word in address, *shape:  # so that a store to an array forces no reload
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    if isinstance(member, OnePanel):
+        shape[-1] = INDEX(PANEL)
     strides = [INDEX(member.dtype.bitwidth // 8)]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
@@ -72,12 +90,13 @@ def get_member(context: Any, builder: ir.IRBuilder, kind: Any, words: Any, name:
 
 
 def compile_kernel(method: Method) -> tuple[str, bytes]:
-    """Return the name of the entry point, and the object code. It serves any sizes."""
+    """Return the name of the entry point, and the object code. It serves any sizes of task."""
     serve = compiled(server(by_kinks if method == "by_kinks" else by_points))
-    work = workspace(method, Network(1, 1), InnerLoop(1, 1), Sizes(1, 1, 1, 1))
+    width = 2 * PANEL if method == "by_points_in_panels" else 1
+    work = workspace(method, Network(1, width), InnerLoop(1, 1), Sizes(1, 1, 1, 1))
     batch = Batch(floats(1, 1, 1), floats(1, 1, 1), integers(1, 1, 1))
     request = Request(floats(1, 1), batch, batch, floats(1), floats(1, 1))
-    signature = Described(numba.typeof(work)), Described(numba.typeof(request))
+    signature = Described(work), Described(request)
     serve.compile(signature)
     result = serve.overloads[signature]
     _, _, (code, _) = result.library.serialize_using_object_code()

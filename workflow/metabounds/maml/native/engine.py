@@ -9,7 +9,7 @@ from metabounds.maml.network import Network
 from metabounds.maml.points import Floats, Points
 
 # From this many points on, a row for each kink costs less than one for each point.
-FEWEST_POINTS, POINTS_PER_LAYER = 20, 12
+FEWEST_POINTS, POINTS_PER_LAYER = 20, 18
 MOST_WORKSPACES = 8  # so that tasks of many sizes do not fill the memory
 
 
@@ -27,6 +27,12 @@ class NativeEngine:
         The layers' sizes.
     inner
         The inner loop.
+
+    Examples
+    --------
+    >>> engine, x = NativeEngine(Network(1, 1), InnerLoop(0, 0.1)), np.float32([[[-1, 2]]])
+    >>> engine.predict(np.float32([[1, 0, 3, 1]]), Points(x, x), x)  # 3 relu(x) + 1
+    array([[[1., 7.]]], dtype=float32)
     """
 
     def __init__(self, network: Network, inner: InnerLoop) -> None:
@@ -78,7 +84,11 @@ class NativeEngine:
         pulled_steps = self.inner.steps * (differentiate and not self.inner.first_order)
         sizes = Sizes(pulled_steps, tasks, support.x.shape[-1], queries)
         if not (self._suits_kinks(sizes) and self._run("by_kinks", sizes, request)):
-            self._run("by_points", sizes, request)
+            self._run(
+                "by_points" if self.network.width <= PANEL else "by_points_in_panels",
+                sizes,
+                request,
+            )
         return request
 
     def _suits_kinks(self, sizes: Sizes) -> bool:

@@ -22,7 +22,7 @@ TAKEN, PULLED = range(2)
 KINKS_PER_LAYER = 4 * PANEL  # the room for them
 CACHE_LINE = 64
 
-Method = Literal["by_points", "by_kinks"]
+Method = Literal["by_points", "by_kinks", "by_points_in_panels"]  # the last for widths past PANEL
 Masks = NDArray[np.int64]  # one bit for each unit of a panel
 Indices = NDArray[np.int64]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import llvmlite.binding as llvm
 import numpy as np
@@ -84,10 +84,10 @@ def compile_and_keep(method: Method) -> bytes:
 
 
 def compile_once(method: Method) -> bytes:
-    """While another job compiles `method`, compile the other one instead of just waiting."""
+    """While another job compiles `method`, compile another one instead of just waiting."""
     from filelock import FileLock
 
-    (other,) = set(get_args(Method)) - {method}
+    other: Method = "by_kinks" if method == "by_points" else "by_points"
     for candidate, patience in (method, 0), (other, 0), (method, -1):
         lock = FileLock(cache_file(candidate).with_suffix(".lock"), timeout=patience)
         with suppress(OSError), lock:  # the lock is taken, or its folder is read-only

@@ -32,6 +32,7 @@ class Tile:
 
     def __init__(self, builder: ir.IRBuilder, height: int, width: int, lanes: int) -> None:
         self.builder, self.vectors = builder, Vectors(builder)
+        self.height, self.lanes = height, lanes
         pieces = (
             Piece(row, column, min(lanes, width - column))
             for column in range(0, width, lanes)
@@ -49,9 +50,10 @@ class Tile:
     def accumulate(self, left: Matrix, right: Matrix) -> None:
         """Add a column of `left` times a row of `right`."""
         builder, vectors = self.builder, self.vectors
+        repeated = [vectors.repeat(left.load(row, 0, 1), self.lanes) for row in range(self.height)]
         for (row, column, length), total in self.sums.items():
             factors = (
-                vectors.take(left.load(row, 0, 1), [0] * length),
+                vectors.take(repeated[row], list(range(length))),
                 right.load(0, column, length),
             )
             builder.store(vectors.multiply_add(*factors, builder.load(total)), total)
@@ -88,14 +90,14 @@ def product(
 ) -> Any:
     """out = gate(start + A @ B + C @ D + ...), for `factors` = (A, B, C, D, ...).
 
-    `start` is None, a bias row or `out` itself. `gate` is None, True for a ReLU, or a matrix
-    of activations, whose zeros switch entries off. The last two are None, or masks of the shape
-    (groups, panels): the left factors are zero outside `live_in`, and the gate outside `live_out`.
+    `start` is None or a bias row. `gate` is None, True for a ReLU, or a matrix
+    of activations, whose zeros switch entries off. The last two are masks of the shape
+    (groups, panels): the left factors are zero outside `live_in`, and only `live_out` is wanted,
+    unless that is None.
     """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
         vectors, (height, lanes) = Vectors(builder), height_and_lanes(context)
-        height = 1 if out.ndim == 1 else height
         pairs = factor_pairs(context, builder, factors, values[2])
         result, initial, _, activations, masks_in, masks_out = (
             Matrix(context, builder, kind, value) if isinstance(kind, types.Array) else None
@@ -108,15 +110,12 @@ def product(
             return builder.load(masks.corner)
 
         def terms() -> Iterator[ir.Value]:
-            if masks_in:
-                with (
-                    vectors.loop(masks_in.columns) as panel,
-                    vectors.set_bits(mask(masks_in, panel)) as (unit,),
-                ):
-                    yield builder.add(builder.mul(panel, INDEX(PANEL)), unit)
-            else:
-                with vectors.loop(pairs[0][0].columns) as inner:
-                    yield inner
+            assert masks_in
+            with (
+                vectors.loop(builder.udiv(pairs[0][0].columns, INDEX(PANEL))) as panel,
+                vectors.set_bits(mask(masks_in, panel)) as (unit,),
+            ):
+                yield builder.add(builder.mul(panel, INDEX(PANEL)), unit)
 
         def fill(first: ir.Value, width: int) -> None:
             tile = Tile(builder, height, width, lanes)

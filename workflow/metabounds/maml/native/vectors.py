@@ -6,9 +6,30 @@ from itertools import pairwise
 from typing import Any
 
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
+from numba.extending import models, register_model
+
+from metabounds.maml.native.layout import PANEL
 
 FLOAT, INDEX, LANE = ir.FloatType(), ir.IntType(64), ir.IntType(32)
+
+
+class OnePanel(types.Array):  # type: ignore[misc]
+    """The type of an array, and of its views, whose rows are known to be PANEL long."""
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__(kind.dtype, kind.ndim, kind.layout, name=f"OnePanel({kind})")
+
+    def copy(self, *arguments: Any, **changes: Any) -> "OnePanel":
+        return OnePanel(super().copy(*arguments, **changes))
+
+    @property
+    def mangling_args(self) -> tuple[str, list[Any]]:
+        return "OnePanel", [self.ndim, self.layout]
+
+
+register_model(OnePanel)(models.ArrayModel)
 
 
 class Vectors:
@@ -61,6 +82,17 @@ class Vectors:
     def take(self, vector: ir.Value, lanes: list[int]) -> ir.Value:
         return self.shuffle(vector, vector, lanes)
 
+    def repeat(self, number: ir.Value, lanes: int) -> ir.Value:
+        """The fence keeps LLVM from loading the number again for a shorter vector."""
+        vector = self.take(number, [0] * lanes)
+        kind, name = (
+            ir.FunctionType(vector.type, [vector.type]),
+            f"llvm.arithmetic.fence.v{lanes}f32",
+        )
+        return self.builder.call(
+            cgutils.get_or_insert_function(self.builder.module, kind, name), [vector]
+        )
+
     def multiply_add(self, left: ir.Value, right: ir.Value, total: ir.Value) -> ir.Value:
         kind = ir.FunctionType(total.type, [total.type] * 3)
         name = f"llvm.fmuladd.v{total.type.count}f32"
@@ -74,6 +106,8 @@ class Matrix:
     def __init__(self, context: Any, builder: ir.IRBuilder, kind: Any, value: ir.Value) -> None:
         array = context.make_array(kind)(context, builder, value)
         shape = cgutils.unpack_tuple(builder, array.shape)
+        if isinstance(kind, OnePanel):  # a constant stride needs no multiplication
+            shape[0 if kind.layout == "F" else -1] = INDEX(PANEL)
         self.builder, self.data, self.corner = builder, array.data, array.data
         self.picked_rows: list[ir.Value] = []  # if set, these stand for the rows 0, 1, ...
         self.rows, self.columns = shape if kind.ndim == 2 else (INDEX(1), shape[0])
