@@ -119,8 +119,7 @@ rule collect_scores:
         "{params.launch:q} {params.job:q} {log:q}"
 
 
-def scores(experiment):
-    return f"results/maml/{experiment}/scores.csv"
+scores = "results/maml/{}/scores.csv".format
 
 
 rule figure4_table:

@@ -45,8 +45,8 @@ class Sweep:
 
 def source_fits(sweep: Sweep, roots: Array) -> Iterator[tuple[int, SourceFit]]:
     task_factor = np.sqrt(sweep.task_variance) * np.eye(roots.shape[-1])
-    for M in sweep.source_tasks:
-        yield M, SourceFit(roots[:M], task_factor, sweep.source_noise_variance)
+    whole = SourceFit(roots[: max(sweep.source_tasks)], task_factor, sweep.source_noise_variance)
+    return ((M, whole.first(M)) for M in sweep.source_tasks)
 
 
 def squared_norms(matrices: Array) -> Array:
