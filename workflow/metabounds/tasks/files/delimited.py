@@ -76,8 +76,8 @@ class Delimited:
         below = [row for row in self.top[header_row:] if len(row) >= len(header)]
         below = [row for row in below if not "".join(row[len(header) :]).strip()]
         width = Counter(map(len, below)).most_common(1)[0][0] if below else len(header)
-        table, odd = self.with_numbers(skipped, width, below, request), {}
-        if table is None:
+        odd: dict[int, list[str]] = {}
+        if (table := self.with_numbers(skipped, width, below, request)) is None:
             table, odd = self.as_text(skipped, width)
         odd = {number + header_row: row for number, row in odd.items()}
         rows = pd.RangeIndex(len(table) + len(odd)) + header_row + 1
