@@ -35,7 +35,7 @@ def variance_doubts(
 
     def names(vectors: Array, but: int | None = None) -> str:
         parts = np.linalg.norm(np.linalg.solve(axes, vectors), axis=1) * np.abs(np.diag(axes))
-        places = np.flatnonzero(parts > INVOLVED * parts.max())
+        places = np.flatnonzero(parts > INVOLVED * parts.max()).tolist()
         return listed([varying[place] for place in places if place != but])
 
     if intercept is not None and intercept < len(axes):

@@ -117,8 +117,10 @@ def rounded(
     """With the variances that no task could see set to zero."""
     local = chart(covariance, axes, factor, current.information)
     kept = local.weights >= NEGLIGIBLE * fineness(local, current)
+    if kept[local.is_scale > 0].all():
+        return Optimum(factor, current, False)
     factor = local.factor(local.weights * kept)
-    return Optimum(factor, likelihood(factor), bool(np.any(local.is_scale * ~kept)))
+    return Optimum(factor, likelihood(factor), True)
 
 
 def least(optima: Sequence[Optimum]) -> Optimum:

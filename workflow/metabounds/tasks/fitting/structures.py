@@ -4,12 +4,15 @@ Coordinates are whitened. `axes` holds the user's own coefficients as its column
 "diagonal" and "isotropic" refer to those.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from metabounds.arguments import Array
 from metabounds.tasks.spec import Covariance
+
+lower_triangle = cache(np.tril_indices)  # asked for at every step, and slow
 
 
 class Coordinates(NamedTuple):
@@ -33,7 +36,7 @@ def chart(covariance: Covariance, axes: Array, factor: Array, information: Array
         values, vectors = np.linalg.eigh(information)
         scales = np.sqrt(np.maximum(values, 1e-15 * values[-1]))
         rotation, sizes, _ = np.linalg.svd((vectors * scales).T @ factor)
-        directions, (rows, columns) = (vectors / scales) @ rotation, np.tril_indices(len(axes))
+        directions, (rows, columns) = (vectors / scales) @ rotation, lower_triangle(len(axes))
         basis = directions.T[rows, :, None] * np.eye(len(axes))[columns, None]
         return Coordinates(basis, np.diag(sizes)[rows, columns], 1.0 * (rows == columns))
     basis = fixed_basis(covariance, axes)
@@ -47,7 +50,7 @@ def variance_directions(covariance: Covariance, axes: Array) -> Array:
     if covariance != "full":
         basis = fixed_basis(covariance, axes)
         return basis @ basis.mT
-    rows, columns = np.tril_indices(len(axes))
+    rows, columns = lower_triangle(len(axes))
     products = axes.T[rows, :, None] * axes.T[columns, None]
     return products + products.mT
 

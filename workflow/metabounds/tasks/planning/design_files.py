@@ -22,8 +22,8 @@ def design_from_files(
     columns = model.columns
 
     def read(path: Path, with_response: bool = False) -> pd.DataFrame:
-        optional = {"optional_text": [columns.task]}
-        return read_table(path, **columns.reading(with_response) | optional | reading)
+        wanted: dict[str, Any] = columns.reading(with_response)
+        return read_table(path, optional_text=[columns.task], **wanted, **reading)
 
     asked = read(query) if query else None
     measured = read(support, not columns.transform.is_linear) if support else None

@@ -10,7 +10,7 @@ from metabounds.tasks.dataset import Dataset, require_frame, warn
 from metabounds.tasks.files.names import as_text, listed
 from metabounds.tasks.files.task_column import task_column
 from metabounds.tasks.model import FittedModel
-from metabounds.tasks.planning.choosing import Choices
+from metabounds.tasks.planning.choosing import Choices, Rows
 from metabounds.tasks.planning.own_units import OwnUnits
 from metabounds.tasks.prediction.adaptation import Adaptation
 
@@ -76,9 +76,9 @@ class ModelChoices(Choices):
         weighted = queries * np.sqrt(self.own_units.weights)[:, None]
         super().__init__(candidates, weighted, factor, self.noise_variance)
 
-    def rmse(self, *sets: Array) -> float:
+    def rmse(self, *sets: Rows) -> float:
         """In the response's own units, and on average over the given sets."""
-        doubts = np.array([self.doubt(np.asarray(rows, np.intp)) for rows in sets])
+        doubts = np.array([self.doubt(rows) for rows in sets])
         return float(np.sqrt(np.mean(self.own_units(self.noise_variance + doubts))))
 
 

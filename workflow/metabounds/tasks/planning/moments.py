@@ -24,8 +24,8 @@ ROWS_PER_COLUMN = 20
 class Moments(NamedTuple):
     """For one size, as a new task's k or as a source task's n. Letters are `forecasting`'s."""
 
-    adaptation: Array  # the error that k shots leave when the model is known
-    cost_of_no_shrinkage: Array  # the error that least squares on the shots has beyond that
+    adaptation: Any  # the error that k shots leave when the model is known
+    cost_of_no_shrinkage: Any  # the error that least squares on the shots has beyond that
     mean_sensitivity: Array  # D
     variance_sensitivity: Array  # J
     mean_information: Array  # H
@@ -115,7 +115,7 @@ class Designs:
             slopes = np.tensordot(self.directions, sensitivity[:q, :q])
             yield Moments(
                 adaptation=np.sum((asked @ fit.covariance_factor(1)) ** 2) / len(tasks),
-                cost_of_no_shrinkage=no_shrinkage if size > q else np.array(HUGE),
+                cost_of_no_shrinkage=no_shrinkage if size > q else HUGE,
                 mean_sensitivity=self._on_estimated(sensitivity),
                 variance_sensitivity=gram(gains.reshape(len(gains), -1).T),
                 mean_information=self._on_estimated(gram(whitening @ tops) + within),

@@ -17,7 +17,7 @@ from metabounds.tasks.simulation import Population
 
 PILOT = 60, 12
 # A formula, and the coefficients' standard deviations in units of the noise.
-SIMULATED = {
+SIMULATED: dict[str, tuple[str, list[float]]] = {
     "intercept": ("y ~ 1 + (1 | task)", [1]),
     "weak slope": ("y ~ x1 + (x1 | task)", [1, 0]),
     "little noise": ("y ~ x1 + (x1 | task)", [10, 10]),
