@@ -195,3 +195,5 @@ calibration:  # ours: forecasts and intervals against simulated studies
   source_points: 10
   shots: [0, 2, 10]
   studies: 200
+  studies_per_plan: 40  # for plan_check.csv
+  hard_tables: 1000  # for fit_optima.csv, which needs R with lme4

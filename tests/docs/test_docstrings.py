@@ -7,7 +7,10 @@ from importlib import import_module
 
 import pytest
 
-PACKAGES = [f"metabounds{part}" for part in ("", ".bounds", ".families", ".learners", ".tasks")]
+PACKAGES = [
+    f"metabounds{part}"
+    for part in ("", ".bounds", ".families", ".learners", ".tasks", ".scikit_learn")
+]
 PROTOCOLS = {
     "fit",
     "predict",

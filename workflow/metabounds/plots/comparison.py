@@ -21,6 +21,7 @@ AXIS_TITLES = {
     "k": "Shots $k$",
     "noise_sd": r"Novel noise standard deviation $\sigma$",
 }
+OPTIMUM, NARROW = "Least possible risk lies here", 1.5
 MOST_COLUMNS, MOST_PANELS, MOST_TICKS = 3, 36, 8
 
 
@@ -74,8 +75,10 @@ def draw_panel(axes: Any, table: pd.DataFrame, x: str, styles: dict[Any, dict[st
     shown = pd.concat([table.excess_risk, upper, lower[lower > upper / 100]])
     if (shown := shown[shown > 0]).size:
         axes.set(yscale="log", ylim=(shown.min() / 2, shown.max() * 2))
-    band = {"facecolor": GREY, "edgecolor": GREY, "alpha": 0.55, "lw": 3, "zorder": 1}
-    axes.fill_between(optimum.place, lower, upper, **band, label="Least possible risk")
+    axes.fill_between(optimum.place, lower, upper, color=GREY, alpha=0.25, lw=0)
+    # A narrow band would hide behind a learner that reaches it.
+    narrow = upper.where(upper <= NARROW * lower)
+    axes.plot(optimum.place, narrow, color=GREY, alpha=0.55, lw=5, zorder=1, label=OPTIMUM)
     if x in AXIS_TITLES:
         axes.set_xlabel(AXIS_TITLES[x])
     else:

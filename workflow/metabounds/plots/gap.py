@@ -19,7 +19,7 @@ from metabounds.plots.theme import INK, panels
 def draw_bound(axes: Any, rows: pd.DataFrame, packing: pd.DataFrame) -> None:
     bound = packing[packing.noise_sd.isin(rows.noise_sd) & (packing.worst_case_bound > 0)]
     if len(bound) > 1 and bound.k.min() > 0 and bound.k.is_unique:
-        bound, label = bound.sort_values("k"), "Theorem 1: worst case is above"
+        bound, label = bound.sort_values("k"), "Theorem 1, on the worst case"
         axes.plot(bound.k, bound.worst_case_bound, ":", color=INK, lw=1.2, label=label)
         axes.set_ylim(bottom=min(axes.get_ylim()[0], bound.worst_case_bound.min() / 2))
 

@@ -19,7 +19,7 @@ REFERENCE_TABLES = [
     *GAP_TABLES,
     *EXACT_TABLES,
     *STUDY_TABLES,
-    *["figure4", "published", "maml_learning", "benchmark", "fit_benchmark"],
+    *["figure4", "published", "maml_learning", "benchmark", "fit_benchmark", "plan_check"],
 ]
 REFERENCE_FIGURES = [
     *["figure1", "figure2", "figure3", "figure4", "published"],
