@@ -8,6 +8,7 @@ from metabounds import HierarchicalModel, bounds
 from metabounds.linear.minimax import lower
 from metabounds.linear.minimax.bracket import RelatedTasks
 from metabounds.linear.minimax.upper import best_linear_rule
+from metabounds.linear.normal_mean import MEDIUM, Atoms, Quadrature
 from metabounds.linear.polynomials import features
 
 MODEL = HierarchicalModel(task_variance=0.1, source_noise_variance=0.3, novel_noise_variance=0.5)
@@ -148,6 +149,20 @@ def test_every_prior_stays_in_the_class(d, radius, monkeypatch):
     corners = box.shapes[..., len(joint) :] @ lower.signs(len(box.strengths) - len(joint))
     assert np.linalg.norm(box.shapes @ lower.signs(len(box.strengths)), axis=1).max() <= 1 + 1e-9
     assert np.linalg.norm(moved[..., None] + corners[:, :, None], axis=1).max() <= 1 + 1e-9
+
+
+@pytest.mark.parametrize(("d", "radius"), [(1, 3.0), (2, 1.0), (2, 3.0), (3, 1.0)])
+def test_the_margin_covers_the_quadrature_of_a_joint_prior(d, radius):
+    sources, novel = ragged([d, 2], d + 1, d, d)
+    problem = RelatedTasks([novel, *sources], np.ones(3), 0.8, radius).problem
+    shapes = best_linear_rule(problem, tolerance=0.05).shapes
+    prior = lower.hardest_prior(lower.candidate_boxes(problem, shapes)[-1])
+    assert len(prior.joint) == d
+    certified, finer = (
+        Atoms(prior.means, prior.targets, rule).bayes_risk(prior.weights)
+        for rule in (MEDIUM, Quadrature(0.2, 6.5, 0))
+    )
+    assert finer * (1 - 2 * MEDIUM.relative_error) <= certified <= finer
 
 
 def test_the_reduction_keeps_the_bayes_risk_of_a_gaussian_prior():

@@ -21,8 +21,9 @@ def test_the_risks_in_three_dimensions_match_simulation():
     rng = np.random.default_rng(0)
     means, targets, prior = rng.normal(size=(6, 3)), rng.normal(size=(6, 2)), rng.dirichlet([2] * 6)
     seen = means[:, None] + rng.standard_normal((6, 20_000, 3))
-    posterior = prior * np.exp(-np.sum((seen[:, :, None] - means) ** 2, axis=-1) / 2)
-    estimates = posterior @ targets / posterior.sum(axis=-1, keepdims=True)
+    gaps = seen[:, :, None] - np.vstack([means, -means])
+    posterior = np.tile(prior, 2) * np.exp(-np.sum(gaps**2, axis=-1) / 2)
+    estimates = posterior @ np.vstack([targets, -targets]) / posterior.sum(axis=-1, keepdims=True)
     errors = np.sum((estimates - targets[:, None]) ** 2, axis=-1)
     gaps = Atoms(means, targets, MEDIUM).risks(prior) - errors.mean(axis=1)
     assert np.all(np.abs(gaps) < 4 * errors.std(axis=1) / np.sqrt(20_000))
@@ -31,7 +32,7 @@ def test_the_risks_in_three_dimensions_match_simulation():
 @pytest.mark.parametrize("rule", [FINE, MEDIUM])
 @pytest.mark.parametrize("width", [0.3, 1, 2, 3, 6, 10])
 def test_the_quadrature_keeps_to_its_stated_error(rule, width):
-    points = np.linspace(-width, width, 33)[:, None]
+    points = np.linspace(0, width, 17)[:, None]
     atoms = Atoms(points, points, rule)
     prior = atoms.unfavourable_prior(200)
     exact = Atoms(points, points, Quadrature(0.02, 12, 0)).bayes_risk(prior)

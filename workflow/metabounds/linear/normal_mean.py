@@ -25,12 +25,16 @@ FINE = Quadrature(spacing=0.1, tail=9.0, relative_error=1e-9)
 MEDIUM = Quadrature(spacing=0.35, tail=5.0, relative_error=1e-4)
 ROUGH = Quadrature(spacing=1.0, tail=3.5, relative_error=1.0)  # steers a search, certifies nothing
 
-INTERVAL_ATOMS, INTERVAL_STEPS, WIDEST_INTERVAL = 33, 200, 12.0
+INTERVAL_ATOMS, INTERVAL_STEPS, WIDEST_INTERVAL = 17, 200, 12.0
 STEP_POWER = 3
 
 
 class Atoms:
-    """Candidate truths. Atom a is seen as N(means[a], I), and its estimand is targets[a]."""
+    """Candidate truths. Atom a is seen as N(means[a], I), and its estimand is targets[a].
+
+    Each also stands for its mirror image, which takes half of its weight. That halves the work,
+    and costs nothing: a symmetric set has a hardest prior that is symmetric.
+    """
 
     def __init__(self, means: Array, targets: Array, quadrature: Quadrature) -> None:
         self.targets, self.quadrature = targets, quadrature
@@ -44,8 +48,10 @@ class Atoms:
         """The squared error of the prior's Bayes rule, at each atom."""
         moments = np.vstack([prior, prior * self.targets.T])
         sums = (moments[:, None] * self.first.T) @ self.others
-        estimates = sums[1:] / np.maximum(sums[0], np.finfo(float).tiny)
-        powers = np.stack([np.ones_like(sums[0]), np.sum(estimates**2, axis=0), *estimates])
+        mirrored = sums[:, ::-1, ::-1]
+        density = np.maximum(sums[0] + mirrored[0], np.finfo(float).tiny)
+        estimates = (sums[1:] - mirrored[1:]) / density
+        powers = np.stack([np.ones_like(density), np.sum(estimates**2, axis=0), *estimates])
         mass, square, *mean = np.sum(powers @ self.others.T * self.first.T, axis=1)
         return square + np.sum(
             self.targets * (mass[:, None] * self.targets - 2 * np.array(mean).T), 1
@@ -56,7 +62,8 @@ class Atoms:
 
     def unfavourable_prior(self, steps: int) -> Array:
         """Shift weight to where the Bayes rule does worst, and keep the hardest prior seen."""
-        prior = best = np.full(len(self.targets), 1 / len(self.targets))
+        points = 1 + self.targets.any(axis=1)  # the centre is its own mirror image
+        prior = best = points / points.sum()
         highest, power = 0.0, float(STEP_POWER)
         for _ in range(steps):
             risks = np.maximum(self.risks(prior), np.finfo(float).tiny)
@@ -80,7 +87,7 @@ def unit_interval_risk(strength: float) -> float:
     van_trees = 1 / (strength**2 + math.pi**2)
     if strength > WIDEST_INTERVAL:
         return van_trees
-    points = np.linspace(-1, 1, INTERVAL_ATOMS)[:, None]
+    points = np.linspace(0, 1, INTERVAL_ATOMS)[:, None]
     prior = Atoms(strength * points, points, MEDIUM).unfavourable_prior(INTERVAL_STEPS)
     return max(van_trees, Atoms(strength * points, points, FINE).bayes_risk(prior))
 

@@ -105,9 +105,13 @@ def candidate_boxes(problem: Problem, shapes: Array) -> list[Reduced]:
 
 
 def boundary(box: Reduced, joint: NDArray[np.intp]) -> Array:
-    """Points of the joint axes that are as far out as the class allows, wherever the rest lie."""
+    """Points of the joint axes that are as far out as the class allows, wherever the rest lie.
+
+    The class is symmetric, so one of each two opposite points is left out.
+    """
     edge = np.linspace(-1, 1, POINTS_PER_EDGE[len(joint)])
     cube = np.array(list(product(edge, repeat=len(joint))))
+    cube = cube[: len(cube) // 2]
     directions = cube[np.abs(cube).max(axis=1) == 1]
     moved, others = box.shapes[..., joint] @ directions.T, np.delete(box.shapes, joint, axis=-1)
     # Along a direction, each ball and corner asks that a s^2 + 2 b s <= room.
@@ -122,7 +126,7 @@ def boundary(box: Reduced, joint: NDArray[np.intp]) -> Array:
 
 
 class Prior(NamedTuple):
-    """Each axis of the box on its own, but for the `joint` ones, which share weighted points."""
+    """Each axis of the box on its own, but for the `joint` ones, which share mirrored atoms."""
 
     box: Reduced
     joint: NDArray[np.intp]
