@@ -40,14 +40,24 @@ def test_designs_of_one_shape_give_the_closed_form(distance):
     assert 0.998 * closed.lower <= risk.lower <= closed.upper
 
 
-@pytest.mark.parametrize("k", [1, 4])
-def test_sources_without_rows_leave_the_closed_form_on_a_ball(k):
-    sources, novel = ragged([0], k, 2)
+@pytest.mark.parametrize(("sizes", "k"), [([0], 1), ([0], 4), ([], 4)])
+def test_sources_without_rows_leave_the_closed_form_on_a_ball(sizes, k):
+    sources, novel = ragged(sizes, k, 2)
     variance = bounds.least_squares_variance(novel, 0.5)
     closed = bounds.ball_minimax(novel_estimator_variance=variance, radius=0.8)
     risk = MODEL.minimax_risk(sources, novel, task_distance=1, novel_radius=0.8)
     assert risk.upper == pytest.approx(closed.upper, rel=1e-3)
     assert 0.995 * closed.lower <= risk.lower <= closed.upper
+
+
+def test_without_sources_a_free_task_is_left_to_least_squares():
+    _, novel = ragged([], 4, 2)
+    risk, variance = (
+        MODEL.minimax_risk([], novel, task_distance=1),
+        0.5 * np.linalg.inv(novel.T @ novel),
+    )
+    assert [risk.lower, risk.upper] == pytest.approx([np.trace(variance)] * 2)
+    assert risk.estimator([], [1, 2, 3, 4]) == pytest.approx(MODEL.mle(novel, [1, 2, 3, 4]))
 
 
 @pytest.mark.parametrize(("radius", "queries"), list(product([None, 1.5], [None, 2])))
@@ -212,6 +222,7 @@ def test_maps_worst_case_over_related_tasks_matches_a_search():
     ("designs", "options", "message"),
     [
         (([[[1, 1]]], [[2, 2]]), {}, "span only 1 of 2.*novel_radius"),
+        (([], []), {}, "novel_design"),
         (([np.eye(2)], []), {"task_distance": -1}, "task_distance"),
         (([np.eye(2)], []), {"novel_radius": 0}, "novel_radius"),
         (([np.eye(2)], []), {"query_design": [[1, 2, 3]]}, "query_design must have the shape"),

@@ -264,7 +264,7 @@ class HierarchicalModel:
         Parameters
         ----------
         source_designs : sequence of arrays of shape (n_i, d)
-            The inputs of each source task.
+            The inputs of each source task. With none, the result is the risk without transfer.
         novel_design : array of shape (k, d)
             The inputs of the novel task. Any k will do, also 0.
         task_distance : float
@@ -278,8 +278,8 @@ class HierarchicalModel:
         Returns
         -------
         MinimaxRisk
-            With certified `lower` and `upper` ends, the `estimator` that attains the upper end,
-            and the parameters at which it does worst.
+            With certified `lower` and `upper` ends, an `estimator` whose worst case is at most
+            `upper`, and the parameters at which it was found to do worst.
 
         Examples
         --------
@@ -290,13 +290,16 @@ class HierarchicalModel:
         >>> print(risk.estimator(source_responses=[[1.0], [3.0]], novel_response=[7.0]).round(2))
         [5.]
         """
-        designs = checked_designs(source_designs)
-        dimension = designs[0].shape[1]
+        sources = list(source_designs)
+        designs = checked_designs(sources) if sources else []
+        novel = array("novel_design", novel_design, None, designs[0].shape[1] if designs else None)
+        if (dimension := novel.shape[1]) == 0:
+            raise ValueError("novel_design has no columns. Give at least one feature.")
         if query_design is not None:
             query_design = array("query_design", query_design, None, dimension)
         return minimax_risk(
             RelatedTasks(
-                [array("novel_design", novel_design, None, dimension), *designs],
+                [novel, *designs],
                 np.sqrt([self.novel_noise_variance, *[self.source_noise_variance] * len(designs)]),
                 non_negative("task_distance", task_distance),
                 np.inf if novel_radius is None else positive("novel_radius", novel_radius),
