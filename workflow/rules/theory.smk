@@ -147,5 +147,4 @@ rule theory:
     input:
         "results/tables/claims.tex",
         "results/tables/theorem6.csv",
-        "results/tables/minimax_tightness.csv",
         expand("figures/{name}.pdf", name=["bounds", "information", "relatedness", "minimax"]),

@@ -15,11 +15,12 @@ from metabounds.streams import stream
 logger = logging.getLogger(__name__)
 
 # The sizes of Figure 3A. Tasks of variance 0.1 lie 1.4 apart in the mean square.
-DIMENSION, TASKS, POINTS, VARIANCE, DISTANCE, RADIUS = 7, 50, 20, 0.1, 1.4**0.5, 4.0
-CASES = [
-    ("polynomial", 5, "parameters"),
-    ("polynomial", 5, "predictions"),
-    ("gaussian", 10, "parameters"),
+DIMENSION, TASKS, VARIANCE, DISTANCE, RADIUS = 7, 50, 0.1, 1.4**0.5, 4.0
+CASES = [  # designs, n, k and loss
+    ("polynomial", 20, 5, "parameters"),
+    ("polynomial", 20, 5, "predictions"),
+    ("gaussian", 20, 10, "parameters"),
+    ("gaussian", 1, 1, "parameters"),
 ]
 
 
@@ -52,13 +53,13 @@ def brackets_on_drawn_designs(seed: int, draws: int) -> Iterator[dict[str, Any]]
     # Gauss-Legendre rows make the loss the exact mean over x in [-1, 1].
     nodes, weights = np.polynomial.legendre.leggauss(DIMENSION)
     queries = features(nodes, DIMENSION) * np.sqrt(DIMENSION * weights / 2)[:, None]
-    for (kind, k, loss), radius, draw in product(CASES, [None, RADIUS], range(draws)):
+    for (kind, n, k, loss), radius, draw in product(CASES, [None, RADIUS], range(draws)):
         rng = stream(seed, "minimax designs", kind, draw)
         sources, novel = (
             rng.standard_normal((*shape, DIMENSION))
             if kind == "gaussian"
             else features(rng.uniform(-1, 1, shape), DIMENSION)
-            for shape in [(TASKS, POINTS), (k,)]
+            for shape in [(TASKS, n), (k,)]
         )
         risk = model.minimax_risk(
             sources,
@@ -68,5 +69,5 @@ def brackets_on_drawn_designs(seed: int, draws: int) -> Iterator[dict[str, Any]]
             query_design=queries if loss == "predictions" else None,
         )
         novel_task = "free" if radius is None else "ball"
-        case = {"designs": kind, "k": k, "loss": loss, "novel_task": novel_task}
+        case = {"designs": kind, "n": n, "k": k, "loss": loss, "novel_task": novel_task}
         yield {**case, "lower": risk.lower, "upper": risk.upper}

@@ -12,7 +12,7 @@ from metabounds.pipeline.tables import write_result
 def run(settings: Tightness, *, table: Path) -> None:
     draws = pd.DataFrame(brackets_on_drawn_designs(settings.seed, settings.draws))
     groups = draws.assign(ratio=draws.upper / draws.lower).groupby(
-        ["designs", "k", "loss", "novel_task"], sort=False
+        ["designs", "n", "k", "loss", "novel_task"], sort=False
     )
     medians = groups.median().add_prefix("median_")
     write_result(medians.assign(largest_ratio=groups.ratio.max()).reset_index(), table)
