@@ -46,6 +46,13 @@ def test_a_bound_that_fails_in_one_regime_is_caught_there(regime):
     assert found.ratio == pytest.approx(1 / 0.98)
 
 
+def test_the_papers_own_sizes_are_tried():
+    def bound(model, sources, design):
+        return 0.0 if (len(sources), design.shape) == (50, (5, 7)) else np.inf
+
+    assert not bounds.check_bound(bound, **BAYES_UPPER, cases=10).holds
+
+
 @pytest.mark.parametrize(
     ("bound", "of", "side", "holds"),
     [

@@ -120,7 +120,8 @@ def starts(total: int, rng: np.random.Generator) -> list[Point]:
     """The first tenth have d, M, n and k of 1 or 2, where a counterexample is easiest to read."""
     drawn = [REGRESSIONS.draw(rng) for _ in range(total - 1)]
     small = [(*(rung % 2 for rung in point[:4]), *point[4:]) for point in drawn[: total // 10]]
-    return [REGRESSIONS.plainest, *small, *drawn[len(small) :]]
+    five_shots = REGRESSIONS.point(d=7, M=50, n=20, k=5)  # the paper's own sizes
+    return [REGRESSIONS.plainest, *small, five_shots, *drawn[len(small) + 1 :]]
 
 
 def check_bound(
@@ -156,7 +157,7 @@ def check_bound(
     cases
         Most problems to try. Half are drawn at random, and half climb from the best of those.
     seconds
-        A slow bound is stopped after this long, with a warning that the result may not repeat.
+        The limit in wall-clock time. A search that it cuts short warns that it may not repeat.
 
     Returns
     -------
@@ -198,7 +199,7 @@ def check_bound(
     def out_of_time(share: float) -> bool:
         late = time.monotonic() - began > share * seconds
         if late:
-            message = f"The search was cut short at {seconds:g} s, and may not repeat."
+            message = f"The search was cut short to end within {seconds:g} s, and may not repeat."
             warnings.warn(f"{message} Raise `seconds`, or lower `cases`.", stacklevel=3)
         return late
 
