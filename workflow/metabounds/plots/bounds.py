@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from metabounds.plots.theme import BLUE, GREEN, ORANGE, VERMILION, panels
 
@@ -34,6 +35,8 @@ def draw(table: pd.DataFrame) -> Figure:
             axes.set(xscale="linear" if size == "d" else "log", yscale="log")
             if size == "d":
                 axes.locator_params("x", integer=True, nbins=5)
+            else:  # whole numbers, which also fit where the axis spans under a decade
+                axes.xaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter())
             held = (f"${other}$={rows[other].iloc[0]}" for other in "dMnk" if other != size)
             axes.set_title(", ".join(held), fontsize=8)
             axes.set_xlabel(f"{name} ${size}$")

@@ -6,6 +6,8 @@ from matplotlib.figure import Figure
 from metabounds.plots.published import X_LABELS, label
 from metabounds.plots.theme import BLUE, INK, VERMILION, panels
 
+FITTED_AXES = {"vary_M": "Total samples, read as $(M + 1)n$"}
+
 
 def draw(table: pd.DataFrame) -> Figure:
     figure, grid = panels(2, 3, height=4.9)
@@ -16,9 +18,8 @@ def draw(table: pd.DataFrame) -> Figure:
         axes.plot(rows.x, rows.reconstructed, color=VERMILION, label="Reconstruction, mean")
         axes.fill_between(*band, color=VERMILION, alpha=0.2, lw=0, label="Range of single draws")
         axes.plot(rows.x, rows.true_map_risk, "--", color=BLUE, label="MAP's risk, same settings")
-        axes.set(
-            title=f"{panel}  {label(curve)}", xlabel=X_LABELS[panel], xscale="log", yscale="log"
-        )
+        xlabel = FITTED_AXES.get(curve, X_LABELS[panel])
+        axes.set(title=f"{panel}  {label(curve)}", xlabel=xlabel, xscale="log", yscale="log")
     for axes in grid[:, 0]:
         axes.set_ylabel("Risk")
     grid[-1, -1].axis("off")

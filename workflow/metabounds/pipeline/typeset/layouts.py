@@ -48,10 +48,13 @@ LAYOUTS = {  # the first pattern that matches holds
             *("statement", "finding", "verdict", "informative_cases", "tightest_ratio"),
             *("iclr_statement", "iclr_finding"),
         ),
-        respelled={">=": "≥", "no violation found": "no violation"},
+        respelled={
+            "violated, except as a rate.*": "holds as a rate in the sizes, for k ≥ d; not uniform",
+            "no violation found": "no violation",
+        },
         note="The search is of arXiv v1, and counts the cases in which a bound says something. A "
         "ratio above 1 violates an inequality; a rate is violated if its ratio diverges. The "
-        "findings are a reading of the proofs.",
+        "findings are a model-derived reading of the proofs, and not peer-reviewed.",
     ),
     "figure3": Layout(
         {"risk": "Exact risk", "monte_carlo_risk": "Monte Carlo"},
@@ -69,10 +72,7 @@ LAYOUTS = {  # the first pattern that matches holds
     "reconstruction": Layout(
         CURVE,
         respelled=CURVES,
-        shown=(
-            *("curve", "x", "published", "reconstructed"),
-            *("least_draw", "largest_draw", "true_map_risk"),
-        ),
+        shown=("curve", "x", "published", "reconstructed", "true_map_risk"),
         note="The reconstruction was found by fitting. It does not show what the authors ran. "
         "$x$ is the novel noise variance, or the total of samples where a size grows.",
     ),
