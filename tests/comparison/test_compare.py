@@ -81,7 +81,8 @@ def test_the_columns_are_what_they_say():
 def test_a_row_does_not_depend_on_the_rest_of_the_grid():
     class Last(Constant):
         def predict(self, support_x, support_y, query_x):
-            return np.full(len(query_x), support_y[-1])
+            self.value += support_y[-1]  # it even keeps a state
+            return super().predict(support_x, support_y, query_x)
 
     wide = SMALL | {"k": [50, 1], "noise_sd": [2, 0.5], "M": [5, 3]}
     alone, among = (compare({"a": Last()}, LINES, **sizes) for sizes in (SMALL, wide))
@@ -95,6 +96,24 @@ def test_what_varies_gets_a_column():
     table = compare({"a": Constant()}, sources, novel=novels, source_noise_sd=[0, 1], **SMALL)
     assert list(table.columns[6:9]) == ["source_noise_sd", "task_variance", "novel_tau"]
     assert table.groupby("novel_tau").excess_risk.mean().to_dict() == {"[1]": 1, "[2]": 4}
+
+
+@pytest.mark.parametrize("name", ["mean", "best", "gap", "ratio", "k"])
+def test_an_option_of_any_name_leaves_the_results_alone(name):
+    sources = [families.Polynomials(tau=[0], task_variance=v) for v in (1, 4)]
+    both = {"far": Constant(9), "near": Constant()}
+    plain = compare(both, sources, **SMALL).drop(columns="task_variance")
+    for family in sources:
+        vars(family)[name] = family.task_variance
+    pd.testing.assert_frame_equal(compare(both, sources, **SMALL)[list(plain)], plain)
+
+
+def test_a_fit_that_cannot_be_copied_is_still_scored():
+    class Lazy(Constant):
+        def fit(self, xs, ys, rng):
+            self.rows = (x for x in xs)
+
+    assert compare({"a": Lazy()}, LINES, **SMALL).excess_risk[0] > 0
 
 
 def test_a_told_learner_is_marked_and_hears_each_noise():

@@ -12,7 +12,7 @@ from metabounds.learners.learner import Guarded, Learner, Truth, is_told
 from metabounds.streams import stream
 
 
-def draw_points(
+def draw_labelled(
     family: Checked, tasks: Array, count: int, noise_sd: float, rng: np.random.Generator
 ) -> tuple[list[Array], list[Array]]:
     """Each task has inputs of its own. Every noise level scales the same standard normal draws."""
@@ -27,15 +27,17 @@ def source_data(training: Training[Family], seed: int, run: int) -> tuple[list[A
     family = Checked(training.source)
     tasks = family.draw_tasks(training.M, stream(seed, "source tasks", run))
     rng = stream(seed, "source points", run, training.n)
-    return draw_points(family, tasks, training.n, training.noise_sd, rng)
+    return draw_labelled(family, tasks, training.n, training.noise_sd, rng)
 
 
 def novel_data(test: Test[Family], seed: int, run: int) -> Iterator[tuple[Array, ...]]:
     """Each novel task's support inputs and labels, and its query inputs and noiseless labels."""
     family = Checked(test.novel)
     tasks = family.draw_tasks(test.tasks, stream(seed, "novel tasks", run))
-    support = draw_points(family, tasks, test.k, test.noise_sd, stream(seed, "shots", run, test.k))
-    query = draw_points(family, tasks, test.queries, 0, stream(seed, "queries", run))
+    support = draw_labelled(
+        family, tasks, test.k, test.noise_sd, stream(seed, "shots", run, test.k)
+    )
+    query = draw_labelled(family, tasks, test.queries, 0, stream(seed, "queries", run))
     return zip(*support, *query, strict=True)
 
 
@@ -47,15 +49,15 @@ def score_run(
     label: str, learner: Learner, trial: Trial[Family], seed: int, run: int
 ) -> list[dict[str, Any]]:
     """Fit once, and return a row for each test. A run that diverged has no risk."""
-    training, guarded, rows = trial.training, Guarded(label, learner), []
+    training, fitted, rows = trial.training, Guarded(label, learner), []
     shared = {
         name: value
         for name, value in trial.tests[0].labels.items()
         if name not in ("k", "noise_sd") and all(t.labels[name] == value for t in trial.tests)
     }
-    guarded.fit(*source_data(training, seed, run), stream(seed, "learner", run), named(shared, run))
+    fitted.fit(*source_data(training, seed, run), stream(seed, "learner", run), named(shared, run))
     for test in trial.tests:
-        setting = named(test.labels, run)
+        guarded, setting = fitted.branch(), named(test.labels, run)
         guarded.tell(Truth(test.novel, test.noise_sd, training.source, training.noise_sd), setting)
         errors = [
             guarded.predict(x, y, query_x, setting) - truth

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metabounds.comparison.trials import Labels
-from metabounds.families.optimum.bracket import OptimalRisk
+from metabounds.families.optimum.bracket import PROMISED_ERROR, OptimalRisk
 
 
 def summarise(
@@ -16,11 +16,10 @@ def summarise(
     """One row for each learner and setting. A run that diverged empties its mean."""
     runs, setting = pd.DataFrame(scores).astype({"excess_risk": float}), list(optima[0][0])
     keys = ["learner", "told", *setting]
-    runs["mean"] = runs.groupby(keys).excess_risk.transform("mean", skipna=False)
-    leaders = runs.dropna(subset="mean").sort_values("mean", kind="stable")
-    best = leaders.drop_duplicates([*setting, "run"])[[*setting, "run", "excess_risk"]]
-    runs = runs.merge(best.rename(columns={"excess_risk": "best"}), how="left")
-    groups = runs.assign(gap=runs.excess_risk - runs.best).groupby(keys, sort=False)
+    by_risk = runs.groupby(keys).excess_risk.transform("mean", skipna=False).dropna()
+    leaders = runs.loc[by_risk.sort_values(kind="stable").index].drop_duplicates([*setting, "run"])
+    best = runs[[*setting, "run"]].merge(leaders, how="left").excess_risk
+    groups = runs.assign(gap_to_best=runs.excess_risk - best).groupby(keys, sort=False)
     means = pd.DataFrame(
         {
             "excess_risk": groups.excess_risk.mean(skipna=False),
@@ -35,8 +34,8 @@ def summarise(
     table = means.reset_index().merge(ends, how="left")
     return table.assign(
         ratio=table.excess_risk / table.optimal_risk.replace(0, np.nan),
-        gap_to_best=groups.gap.mean(skipna=False).to_numpy(),
-        gap_standard_error=groups.gap.sem(skipna=False).to_numpy(),
+        gap_to_best=groups.gap_to_best.mean(skipna=False).to_numpy(),
+        gap_standard_error=groups.gap_to_best.sem(skipna=False).to_numpy(),
         runs=groups.size().to_numpy(),
     )
 
@@ -51,5 +50,9 @@ def notices(table: pd.DataFrame, optima: Sequence[tuple[Labels, OptimalRisk]]) -
         found.append(
             f"At {wide} of {len(optima)} settings the optimum's bracket is too wide to judge by. "
             "There, ratio overstates the gap: see optimal_risk_upper."
+        )
+    if rough := sum(risk.monte_carlo_error > PROMISED_ERROR for _, risk in optima):
+        found.append(
+            f"At {rough} setting(s) the optimum's Monte-Carlo error is above {PROMISED_ERROR:.0%}."
         )
     return found

@@ -12,6 +12,11 @@ F = TypeVar("F")  # a family, or in the pipeline the name and the options that b
 
 Labels = dict[str, Any]
 
+COLUMNS = {
+    *["learner", "told", "M", "n", "k", "noise_sd", "source_noise_sd", "run", "runs"],
+    *["excess_risk", "standard_error", "diverged_runs", "optimal_risk", "optimal_risk_upper"],
+    *["ratio", "gap_to_best", "gap_standard_error"],
+}
 MOST_POINTS, MOST_SETTINGS = 10_000_000, 2000
 
 
@@ -115,9 +120,8 @@ def plan_trials(
 
 def column_names(labels: Mapping[str, Any], prefix: str) -> Labels:
     """A family's option must not take the name of another column. A list becomes text."""
-    taken = "learner", "told", "M", "n", "k", "noise_sd", "source_noise_sd", "run", "runs", "ratio"
     return {
-        (prefix or ("family_" if name in taken else "")) + name: as_cell(value)
+        (prefix or ("family_" if name in COLUMNS else "")) + name: as_cell(value)
         for name, value in labels.items()
     }
 

@@ -1,4 +1,4 @@
-"""Sinusoids whose frequency differs between tasks, so that no small basis spans them."""
+"""Sinusoids whose frequency differs between tasks, which makes them nonlinear in a parameter."""
 
 from dataclasses import dataclass
 

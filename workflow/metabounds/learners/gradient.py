@@ -1,7 +1,8 @@
 """What the learners share that adapt a network by gradient descent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib.util import find_spec
 from itertools import chain, repeat
 from typing import ClassVar
@@ -16,6 +17,8 @@ from metabounds.maml.training import train
 
 ENGINES = "auto", "native", "torch", "learn2learn"
 LIMITS = {"steps": 1000, "epochs": 1_000_000, "batch": 10_000, "hidden_layers": 20, "width": 512}
+# An engine holds buffers and no state, so it is kept out of the learner, which gets copied.
+shared_engine = lru_cache(maxsize=1)(create_engine)
 
 
 def engine_inputs(x: Array) -> Floats:
@@ -81,12 +84,13 @@ class GradientLearner:
             self.epochs * -(-len(tasks.y) // self.batch),
             self.outer_learning_rate,
         )
-        self._weights, self._adapter = trained.weights[:, -1], self._engine(self._inner_loop())
+        self._weights = trained.weights[:, -1]
 
     def predict(self, support_x: Array, support_y: Array, query_x: Array) -> Array:
-        engine = self._adapter
+        inner = self._inner_loop()
         if not len(support_y):  # a mean over no points has no gradient
-            engine = self._engine(InnerLoop(0, self.learning_rate))
+            inner = replace(inner, steps=0)
+        engine = shared_engine(self._engine_name(self._network.inputs), self._network, inner)
         support = Points(engine_inputs(support_x[None, None]), np.array([[support_y]], np.float32))
         return engine.predict(self._weights, support, engine_inputs(query_x[None, None]))[0, 0]
 

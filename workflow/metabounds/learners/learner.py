@@ -1,5 +1,6 @@
 """What a learner is, and how one is called so that its faults are named and its data is its own."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Protocol
@@ -57,6 +58,16 @@ class Guarded:
     def fit(self, xs: list[Array], ys: list[Array], rng: np.random.Generator, setting: str) -> None:
         with blamed(f"Learner {self.label!r} failed in fit at {setting}"):
             self.learner.fit([x.copy() for x in xs], [y.copy() for y in ys], rng)
+
+    def branch(self) -> "Guarded":
+        """A copy of the fitted learner, so that what it keeps of one setting reaches no other.
+
+        Fitting can leave something that cannot be copied, such as a graph of tensors. Such a
+        learner serves all settings itself.
+        """
+        with suppress(ValueError):
+            return Guarded(self.label, self.learner)
+        return self
 
     def tell(self, truth: Truth, setting: str) -> None:
         if is_told(self.learner):

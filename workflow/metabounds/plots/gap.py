@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from metabounds.plots.comparison import (
+    SYMBOLS,
     add_legend,
     draw_panel,
     learner_styles,
@@ -19,7 +20,7 @@ from metabounds.plots.theme import INK, panels
 def draw_bound(axes: Any, rows: pd.DataFrame, packing: pd.DataFrame) -> None:
     bound = packing[packing.noise_sd.isin(rows.noise_sd) & (packing.worst_case_bound > 0)]
     if len(bound) > 1 and bound.k.min() > 0 and bound.k.is_unique:
-        bound, label = bound.sort_values("k"), "Theorem 1, on the worst case"
+        bound, label = bound.sort_values("k"), "Theorem 1: bound on the worst case"
         axes.plot(bound.k, bound.worst_case_bound, ":", color=INK, lw=1.2, label=label)
         axes.set_ylim(bottom=min(axes.get_ylim()[0], bound.worst_case_bound.min() / 2))
 
@@ -33,7 +34,7 @@ def draw(sinusoids: pd.DataFrame, nonlinear: pd.DataFrame, packing: pd.DataFrame
         for axes, (title, rows) in zip(row, parts[name], strict=False):
             draw_panel(axes, rows, x := varying(table)[0], styles)
             axes.set_title(", ".join(filter(None, [name, title])))
-            if table is sinusoids and x == "k":
+            if table is sinusoids and x == "k" and set(varying(table)) <= set(SYMBOLS):
                 draw_bound(axes, rows, packing)
         row[0].set_ylabel("Excess risk")
     add_legend(figure, styles, *tables.values())

@@ -11,7 +11,7 @@ from metabounds.families.optimum.sampled import bayes_risk_ends
 from metabounds.families.optimum.structure import check_shots, solution
 from metabounds.streams import stream
 
-WIDEST_USEFUL_RATIO = 1.5
+WIDEST_USEFUL_RATIO, PROMISED_ERROR = 1.5, 0.02
 ROUNDING = 1e-12  # the least relative error of an end
 
 
@@ -88,6 +88,12 @@ def optimal_risk(family: Family, *, k: int, noise_sd: float, seed: int = 0) -> O
             f"At k = {k} and noise_sd = {noise_sd:g} the optimum lies between {risk.lower:.3g} and "
             f"{risk.upper:.3g}, which is too wide to judge a learner by. The bracket closes with "
             "fewer shots or more noise.",
+            stacklevel=2,
+        )
+    elif risk.monte_carlo_error > PROMISED_ERROR:
+        warnings.warn(
+            f"At k = {k} and noise_sd = {noise_sd:g} the work ran out at a Monte-Carlo error of "
+            f"{risk.monte_carlo_error:.1%}. The two ends allow for it.",
             stacklevel=2,
         )
     return risk

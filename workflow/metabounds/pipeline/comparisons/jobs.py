@@ -87,7 +87,9 @@ class ComparisonBranch:
         parts = learner, trial.training.source, *(test.novel for test in trial.tests)
         imports = {module for part in parts for module in part.imports} | {*plan.engines[label]}
         if learner.code and "metabounds.maml.engine" in reachable_code(*learner.imports):
-            imports |= set(map(engine_module, ["native", "torch"]))  # its code may pick either
+            imports |= set(
+                map(engine_module, ["native", "torch", "learn2learn"])
+            )  # it may pick any
         settings = Scoring(self.seed, int(wildcards.run), label, learner, trial)
         return describe(settings, imports=sorted(imports))
 

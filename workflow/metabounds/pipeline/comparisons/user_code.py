@@ -27,6 +27,7 @@ def user_code(module: str) -> tuple[str, list[str]]:
         return "", [module] if top == "metabounds" else []
     waiting, code, ours = [Path(str(start))], {}, set()
     root = waiting[0].parents[module.count(".") + (waiting[0].name == "__init__.py")]
+    waiting += files_of(root, module)  # its packages
     for file in waiting:
         if (place := str(file.relative_to(root))) in code:
             continue
