@@ -8,16 +8,12 @@ import pandas as pd
 
 from metabounds.arguments import Array
 from metabounds.tasks.files.limits import check_size
-from metabounds.tasks.files.names import find_column, tidy
+from metabounds.tasks.files.names import column, tidy
 from metabounds.tasks.files.numerals import to_numbers
 from metabounds.tasks.spec import Covariance, ModelSpec
 from metabounds.tasks.transform import Transform
 
 INTERCEPT = "intercept"
-
-
-def column(frame: pd.DataFrame, name: str) -> pd.Series:
-    return frame.iloc[:, find_column(list(frame.columns), name)]
 
 
 @dataclass(frozen=True)

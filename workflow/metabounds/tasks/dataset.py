@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metabounds.arguments import Array
-from metabounds.tasks.columns import Columns, column
+from metabounds.tasks.columns import Columns
 from metabounds.tasks.files.limits import MOST_CELLS
-from metabounds.tasks.files.names import as_text, listed
+from metabounds.tasks.files.names import as_text, column, listed
 from metabounds.tasks.files.notices import DataWarning as DataWarning
 from metabounds.tasks.files.notices import warn as warn
 from metabounds.tasks.files.order import order_keys

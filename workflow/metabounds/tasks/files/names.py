@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from difflib import get_close_matches
 
+import pandas as pd
+
 MOST_LISTED = 12
 
 
@@ -50,3 +52,9 @@ def find_column(header: Sequence[object], name: str) -> int:
     else:
         remedy = f"The columns are {listed(list(titles.values()))}."
     raise ValueError(f"There is no column {name!r}. {remedy}")
+
+
+def column(frame: pd.DataFrame, name: str) -> pd.Series:
+    """The column `name`, as `find_column` matches it. Its title is there only once."""
+    header = frame.columns.tolist()
+    return frame[header[find_column(header, name)]]

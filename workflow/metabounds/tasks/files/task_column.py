@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from metabounds.tasks.files.kinds import to_text
-from metabounds.tasks.files.names import as_text, find_column, has_column, key, listed
+from metabounds.tasks.files.names import as_text, column, find_column, has_column, key, listed
 from metabounds.tasks.files.notices import warn
 
 SPARE_LABELS = "spare_labels"  # in `attrs`: what read_table saw in the columns that it left out
@@ -16,8 +16,8 @@ NO_LABEL = r"[+-]?\d*[.,]\d*[1-9]\d*([eE].*)?|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T]
 
 def task_column(frame: pd.DataFrame, task: str) -> pd.Series | None:
     """The column `task`, or else the level of the index with that name."""
-    if has_column(list(frame.columns), task):
-        return frame.iloc[:, find_column(list(frame.columns), task)]
+    if has_column(frame.columns.tolist(), task):
+        return column(frame, task)
     levels = ["" if name is None else name for name in frame.index.names]
     # read_table calls its index "row", also in a file that lacks a task column of that name.
     if has_column(levels, task) and "header" not in frame.attrs:
@@ -36,7 +36,7 @@ def spare_labels(frame: pd.DataFrame) -> dict[str, dict[str, int]]:
     return found
 
 
-def labels_of(frame: pd.DataFrame, used: Sequence[str]) -> dict[str, dict[str, int]]:
+def possible_labels(frame: pd.DataFrame, used: Sequence[str]) -> dict[str, dict[str, int]]:
     unused = frame.loc[:, [key(name) not in map(key, used) for name in frame.columns]]
     found = {**frame.attrs.get(SPARE_LABELS, {}), **spare_labels(unused)}
     if frame.index.dtype.kind in "iu" and frame.index.name in (None, "row"):
@@ -57,7 +57,7 @@ def check_one_task(
     if all(labels is not None for labels in named.values()):
         return
     labels = {
-        role: labels_of(frames[role], used)
+        role: possible_labels(frames[role], used)
         if given is None
         else {task: dict.fromkeys(map(as_text, given.dropna().unique()), 1)}
         for role, given in named.items()

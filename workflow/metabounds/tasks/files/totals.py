@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -31,7 +30,9 @@ def check_totals(names: Sequence[object], codes: Codes, response: Array, rows: A
     """
     if len(codes) < 3:
         return
-    found = by_name(pd.Index(names).astype("str"), codes, response) | by_sum(codes, response)
+    found, texts = by_sum(codes, response), list(map(str, np.asarray(names, object)))
+    if not "".join(texts).isdecimal():  # compiling the words takes a tenth of a small fit
+        found |= by_name(texts, codes, response)
     if found.any():
         tasks = [names[code] for code in dict.fromkeys(codes[found].tolist())]
         warn(
@@ -45,9 +46,9 @@ def near(value: Array, total: Array, tolerance: float = CLOSELY) -> NDArray[np.b
     return (np.abs(value - total) <= tolerance * np.abs(total)) & (total != 0)
 
 
-def by_name(names: pd.Index, codes: Codes, response: Array) -> NDArray[np.bool_]:
+def by_name(names: list[str], codes: Codes, response: Array) -> NDArray[np.bool_]:
     """A firm may be called Total. Its rows then are as many as another's, and sum up nothing."""
-    words = pa.array(names.array)
+    words = pa.array(names)
     named = np.asarray(pc.match_substring_regex(words, rf"(?i)(^|\PL)({WORDS})(\PL|$)|{SIGNS}"))
     if named.all() or not named.any():
         return np.zeros(len(codes), bool)

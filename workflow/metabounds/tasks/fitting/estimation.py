@@ -1,6 +1,7 @@
 """Fit the hierarchical model to a table."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -116,8 +117,11 @@ def sample_designs(dataset: Dataset) -> list[Array]:
     chosen = rng.choice(tasks, min(tasks, SAMPLED_TASKS), replace=False)
     rows = rng.permutation(np.flatnonzero(np.isin(dataset.codes, chosen)))
     rows = rows[np.argsort(dataset.codes[rows], kind="stable")]
-    groups = np.split(rows, np.flatnonzero(np.diff(dataset.codes[rows])) + 1)
-    return [dataset.values[group[:SAMPLED_ROWS], :-1] for group in groups]
+    ends = np.cumsum(np.bincount(dataset.codes[rows])[np.sort(chosen)]).tolist()
+    return [
+        dataset.values.take(rows[start:end][:SAMPLED_ROWS], axis=0)[:, :-1]
+        for start, end in pairwise([0, *ends])
+    ]
 
 
 def pins(columns: Columns, units: Array, weight: float) -> tuple[Array, float]:

@@ -37,7 +37,10 @@ def as_levels(cells: pd.Series) -> pd.Categorical:
     spelt = [level_of(label) for label in labels.tolist()]
     levels = [level for level in dict.fromkeys(spelt) if level is not None]
     if not given:
-        numbers = np.asarray(pd.to_numeric(levels, errors="coerce"), float)
-        levels.sort(key=str.casefold if np.isnan(numbers).any() else float)
-    places = pd.Index(levels, dtype=object).get_indexer(pd.Index(spelt, dtype=object))
-    return pd.Categorical.from_codes(np.append(places, -1)[codes], pd.Index(levels, dtype=object))
+        try:
+            levels = sorted(levels, key=float)
+        except ValueError:
+            levels = sorted(levels, key=str.casefold)
+    known: dict[str | None, int] = {level: place for place, level in enumerate(levels)}
+    places = np.array([known.get(level, -1) for level in [*spelt, None]])
+    return pd.Categorical.from_codes(places[codes], pd.Index(levels, dtype=object), validate=False)

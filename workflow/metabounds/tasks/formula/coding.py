@@ -48,7 +48,8 @@ def coded_variables(formula: Formula, coding: Coding, rows: Rows) -> dict[str, A
         if label not in coding.levels:
             variables[label] = values.reshape(len(values), coding.widths[label])
             continue
-        codes = pd.Index(coding.levels[label]).get_indexer(values.categories)[values.codes]
+        places = {level: place for place, level in enumerate(coding.levels[label])}
+        codes = np.array([places.get(level, -1) for level in values.categories], int)[values.codes]
         if (unseen := np.flatnonzero(codes < 0)).size:
             raise ValueError(
                 f"Row {rows.index[unseen[0]]} has the level {values[unseen[0]]!r:.40} of {label}, "

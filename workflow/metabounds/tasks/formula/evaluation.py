@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabounds.tasks.columns import column
 from metabounds.tasks.dataset import Flags
+from metabounds.tasks.files.names import column
 from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.numerals import LARGEST, to_numbers
 from metabounds.tasks.formula.bases import BASES, Learnt

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from metabounds.arguments import Array
-from metabounds.tasks.columns import INTERCEPT, column
+from metabounds.tasks.columns import INTERCEPT
 from metabounds.tasks.dataset import Flags
 from metabounds.tasks.files.model_file import Coding
-from metabounds.tasks.files.names import listed
+from metabounds.tasks.files.names import column, listed
 from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.task_names import check_levels
 from metabounds.tasks.formula.categories import is_category
