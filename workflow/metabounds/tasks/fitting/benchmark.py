@@ -16,7 +16,7 @@ from metabounds.tasks.fitting.lme4 import fit_with_lme4, has_lme4
 from metabounds.tasks.simulation import Population
 
 POPULATION = Population(np.array([[1.0, 0, 0], [0.2, 0.7, 0], [-0.1, 0.1, 0.5]]))
-POINTS, ROUNDS = 20, 3
+POINTS, ROUNDS, WARM_UP_ROWS = 20, 3, 180
 PLAIN = "y ~ x1 + x2 + (x1 + x2 | task)"
 FORMULA = "log(size) ~ x1 * factor(kind) + x2 + I(x2^2) + (x1 + x2 | task)"
 KINDS = 3
@@ -46,6 +46,7 @@ def measure(program: str, formula: str, table: pd.DataFrame) -> tuple[float, flo
             )
     roles = {"task": "task", "response": "y", "features": POPULATION.features}
     model = roles if formula == PLAIN else {"formula": formula}
+    tasks.fit(table.head(WARM_UP_ROWS), **model)  # not timed, as it loads code; lme4 gets the same
     return timed(lambda: tasks.fit(table, **model).deviance)
 
 
