@@ -33,11 +33,6 @@ def located(file: str) -> str:
     return file if file == EXAMPLE_FILE else str(Path(file).expanduser().absolute())
 
 
-def content(*files: str) -> list[Path]:
-    """Snakemake would miss new content under an old date, as a copied file may have."""
-    return [path for path in map(Path, files) if path.is_absolute() and path.is_file()]
-
-
 class DatasetBranch:
     def __init__(self, config: Config, config_files: Sequence[str]) -> None:
         self.seed, self.datasets, self.style = config.seed, config.datasets, config.figures.style
@@ -49,7 +44,7 @@ class DatasetBranch:
     def fit(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
         settings = Fitting(FitSpec(**entry.fit_keywords()), reading(entry))
-        return describe(settings, reads=content(self.file(wildcards)))
+        return describe(settings)
 
     def backtest(self, wildcards: Wildcards) -> str:
         entry = self._entry(wildcards)
@@ -65,7 +60,7 @@ class DatasetBranch:
             imports |= set(map(engine_module, ["native", "torch"]))  # the table's width picks one
         order, options = entry.backtest.order or entry.order, entry.backtest
         settings = Backtesting(entry.models(), reading(entry), learners, order, self.seed, options)
-        return describe(settings, imports=sorted(imports), reads=content(self.file(wildcards)))
+        return describe(settings, imports=sorted(imports))
 
     def plan(self, wildcards: Wildcards) -> str:
         return describe(Planning(self._entry(wildcards).plan))
@@ -79,7 +74,7 @@ class DatasetBranch:
 
     def design(self, wildcards: Wildcards) -> str:
         settings = Designing(self._design(wildcards).shots, reading(self._entry(wildcards)))
-        return describe(settings, reads=content(*self.design_files(wildcards).values()))
+        return describe(settings)
 
     def with_design(self) -> list[str]:
         return [name for name, entry in self.datasets.items() if entry.design]
