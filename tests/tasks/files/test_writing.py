@@ -162,3 +162,11 @@ def test_a_printed_name_is_text_in_any_encoding(monkeypatch):
     monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
     print_frame(pd.DataFrame({"task": ["[bold]東\x1b[0m"]}))
     assert rb"[bold]\u6771 [0m" in out.buffer.getvalue()
+
+
+def test_any_column_of_text_comes_back_as_text(tmp_path):
+    table = pd.DataFrame(
+        {"x": [np.nan, 7], "note": ['a, "b"\n', None], "lot": [None, "007"], "dose": ["1.50", "2"]}
+    )
+    write_user_table(table, tmp_path / "out.csv")
+    pd.testing.assert_frame_equal(read_user_table(tmp_path / "out.csv"), table)

@@ -1,6 +1,7 @@
 """Write results in the format that their name asks for, so that names stay text."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -20,6 +21,7 @@ from metabounds.tasks.files.saving import saving_model as saving_model
 FORMULA = re.compile(r"'*(?![+-][\d.]+\Z)\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # a spreadsheet shows _x0041_ as A
+QUOTED = re.compile(r'(?<![^,\n])"(?:[^"]|"")++"(?![^,\n])')  # a whole cell that is not empty
 LONGEST_CELL = 32_767
 NAMES = "task", "coefficient", "formula", "learner"  # our columns that hold a user's text
 
@@ -113,8 +115,11 @@ def check_cells(texts: list[str]) -> None:
 
 def read_user_table(path: Path) -> pd.DataFrame:
     """Read back a CSV that `write_user_table` wrote, with the user's own names."""
+    # pandas would take a quoted "007" for a number. With a word in each such cell, it cannot.
+    words = pd.read_csv(io.StringIO(QUOTED.sub("word", path.read_text("utf-8-sig"))), nrows=1000)
+    quoted = [place for place, (_, cells) in enumerate(words.items()) if cells.eq("word").any()]
     table = pd.read_csv(
-        path, dtype=dict.fromkeys(NAMES, str), keep_default_na=False, na_values=[""]
+        path, dtype=dict.fromkeys([*NAMES, *quoted], str), keep_default_na=False, na_values=[""]
     ).rename(columns=restored)
     for name in table.select_dtypes("str"):
         table[name] = table[name].map(restored)
