@@ -115,8 +115,28 @@ def test_categories_come_in_any_spelling(table):
     assert list(model.mean.index) == ["intercept", "b[TRUE]", "factor(c)[5]", "factor(c)[10]"]
     query = pd.DataFrame({"b": [True, "TRUE", "true"], "c": [10, 10.0, "10.0"]})
     assert predict(model, None, query).rows.prediction.nunique() == 1
-    as_text = fit(table.assign(b=flag, c=code.astype(str)), formula="y ~ b + c + (1 | task)")
-    assert as_text.deviance == pytest.approx(model.deviance)
+    codes = fit(table.assign(b=flag, c=code.astype(str)), formula="y ~ b + c + (1 | task)")
+    assert codes.deviance == pytest.approx(model.deviance)
+
+
+def test_measurements_as_text_are_reported(table):
+    rows = table.assign(price=table.index % 4 * 1.5)
+    text = rows.assign(price="$" + rows.price.astype(str))
+    with pytest.warns(DataWarning, match=r"numbers as text.*I\(price\) for one slope"):
+        fit(text, formula="y ~ price + (1 | task)")
+    slope = fit(text, formula="y ~ I(price) + (1 | task)").mean["I(price)"]
+    assert slope == pytest.approx(fit(rows, formula="y ~ price + (1 | task)").mean.price)
+
+
+@pytest.mark.parametrize("terms", ["x1 + x1^2 + (1", "x1**2 + (1", "x1*x1 + (1", "x1 + (x1^2"])
+def test_a_power_outside_i_is_reported(table, terms):
+    with pytest.warns(DataWarning, match=r"is just x1. Write I\(x1\^2\)"):
+        assert list(fit(table, formula=f"y ~ {terms} | task)").mean.index) == ["intercept", "x1"]
+
+
+def test_an_option_may_be_t(table):
+    short, long = (f"y ~ poly(x1, 2, raw = {flag}) + (1 | task)" for flag in ("T", "TRUE"))
+    assert fit(table, formula=short).deviance == fit(table, formula=long).deviance
 
 
 def test_a_level_in_two_spellings_is_reported(table):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from metabounds.tasks.files.kinds import infer
 from metabounds.tasks.files.names import as_text
+from metabounds.tasks.files.notices import warn
 
 # "None" is left out, since it is a common level.
 NO_LEVEL = {"", "NA", "N/A", "#N/A", "NaN", "nan"}
@@ -27,7 +28,15 @@ def is_category(cells: pd.Series, name: str) -> bool:
     """Text, logical or categorical. Numbers with a stray word are an error."""
     if cells.dtype.kind in "iuf":
         return False
-    return infer(cells, name).dtype.kind != "f" or pd.api.types.is_string_dtype(cells.dropna())
+    if infer(cells, name).dtype.kind != "f":
+        return True
+    is_text = pd.api.types.is_string_dtype(cells.dropna())
+    if is_text and not all(map(str.isdecimal, as_levels(cells).categories)):  # digits are codes
+        warn(
+            f"Column {name!r} holds numbers as text, so each value is a category. Write I({name}) "
+            f"for one slope, or factor({name}) to keep the categories."
+        )
+    return is_text
 
 
 def as_levels(cells: pd.Series) -> pd.Categorical:

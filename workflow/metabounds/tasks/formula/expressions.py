@@ -36,6 +36,7 @@ ELEMENTWISE: dict[str, Any] = {
 FACTORS = "factor", "as.factor", "C"
 FUNCTIONS = [*ELEMENTWISE, *FACTORS, *BASES, "c"]
 CONSTANTS = {"TRUE": 1.0, "FALSE": 0.0, "pi": np.pi}
+FLAGS = "raw", "center", "scale"  # only here are T and F not the names of columns
 OPERATORS: dict[type, Any] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -126,6 +127,8 @@ def restore(node: Any, words: Mapping[str, str], depth: int) -> Any:
         if node.arg is None or node.arg not in words:
             raise SyntaxError
         node.arg = words[node.arg].replace(".", "_").lower()
+        if node.arg in FLAGS and getattr(node.value, "id", None) in ("T", "F"):
+            node.value = ast.Constant(float(spell(node.value) == "T"), kind=spell(node.value))
     if isinstance(node, ast.Call) and not isinstance(node.func, ast.Name):
         raise SyntaxError
     return node

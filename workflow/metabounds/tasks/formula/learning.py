@@ -35,6 +35,8 @@ def learn(text: str, frame: pd.DataFrame, named: Flags) -> tuple[FormulaColumns,
     formula, coding = parse(text), Coding()
     if INTERCEPT in formula.variables:
         raise ValueError(f"The model adds its own {INTERCEPT}. Leave out or rename that column.")
+    for label in formula.idle_powers:
+        warn(f"As in R, a power of {label} outside I() is just {label}. Write I({label}^2).")
     uses = formula.uses(with_response=True)
     bare = {name for name, use in uses if use is None and is_category(column(frame, name), name)}
     wanted = [(name, name in bare if use is None else use) for name, use in uses]

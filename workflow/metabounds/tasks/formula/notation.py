@@ -5,6 +5,7 @@ it would run the real ones as Python. The terms with a bar, which it lacks, are 
 """
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -24,6 +25,7 @@ from metabounds.tasks.formula.expressions import (
 Term = tuple[str, ...]  # the variables of a product; none for the intercept
 LONGEST, MOST_TERMS = 10_000, 2_000
 EXAMPLE = "y ~ x + (x | task)"
+LONE_POWER = re.compile(r"v(\d+) (?:\^|\*\*|[*:] v\1\b)")  # among the stand-ins
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Formula:
     variables: dict[str, ast.expr]
     fixed: list[Term]
     varying: list[list[Term]]
+    idle_powers: list[str]  # variables such as x in x^2, which is just x
 
     def uses(self, with_response: bool) -> list[tuple[str, bool | None]]:
         """Each column, and whether it is used as labels. None leaves that to the data."""
@@ -64,7 +67,7 @@ def parse(text: str) -> Formula:
         raise ValueError(f"Nothing varies by {task}. Write (1 | {task}) for an intercept.")
     used = {label for terms in (fixed, *varying) for term in terms for label in term}
     variables = {label: node for label, node in reader.variables.items() if label in used}
-    formula = Formula(text, task, response, variables, fixed, varying)
+    formula = Formula(text, task, response, variables, fixed, varying, reader.idle_powers)
     check_roles(formula)
     return formula
 
@@ -122,6 +125,7 @@ class TermReader:
     def __init__(self, words: dict[str, str]) -> None:
         self.words, self.parser = words, DefaultFormulaParser(feature_flags=set())
         self.variables: dict[str, ast.expr] = {}
+        self.idle_powers: list[str] = []
 
     def terms(self, masked: str) -> list[Term]:
         """In R's order: by the number of variables, and within a term as they first appear."""
@@ -136,6 +140,7 @@ class TermReader:
                 f"by +, -, *, : or /, put arithmetic inside I(), and a bar as in '{EXAMPLE}'."
             ) from None
         labels, terms = list(self.variables), []
+        self.idle_powers += [labels[int(place)] for place in LONE_POWER.findall(plain)]
         for term in found:
             names = [factor.expr for factor in term.factors if factor.expr != "1"]
             if numbers := [name for name in names if name[0] != "v"]:
