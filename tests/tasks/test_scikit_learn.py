@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from tasks.examples import ROLES, ragged, simulated
 
@@ -89,3 +90,9 @@ def test_the_rest_needs_no_scikit_learn():
     )
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert "metabounds.scikit_learn needs scikit-learn" in printed
+
+
+def test_a_response_that_cannot_be_turned_back_is_refused():
+    X, shares = pd.DataFrame({"shop": list("aabbcc")}), [0.1, 0.2, 0.4, 0.5, 0.8, 0.9]
+    with pytest.raises(ValueError, match=r"would be of p/\(1 - p\)"):
+        MixedModelRegressor("log(p / (1 - p)) ~ (1 | shop)").fit(X, shares)

@@ -96,7 +96,13 @@ class MixedModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         data = X.loc[:, [key(name) != key(response) for name in X.columns]].copy(deep=False)
         data[response] = y
         roles = self.get_params() | ({"response": response} if self.formula is None else {})
-        self.model_ = tasks.fit(data, **roles, keep_tasks=True)
+        model = tasks.fit(data, **roles, keep_tasks=True)
+        if model.columns.response != response:
+            raise ValueError(
+                f"Predictions would be of {model.columns.response}, which cannot be turned back "
+                f"into {response}. Use scikit-learn's TransformedTargetRegressor for it."
+            )
+        self.model_ = model
         self.n_features_in_, self.feature_names_in_ = X.shape[1], np.asarray(X.columns, object)
         return self
 
