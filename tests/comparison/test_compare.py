@@ -108,6 +108,12 @@ def test_an_option_of_any_name_leaves_the_results_alone(name):
     pd.testing.assert_frame_equal(compare(both, sources, **SMALL)[list(plain)], plain)
 
 
+def test_masked_predictions_are_no_predictions():
+    masked = type("Masked", (Constant,), {"predict": lambda *a: np.ma.masked_all(len(a[-1]))})
+    with pytest.warns(UserWarning, match="diverged"):
+        assert compare({"a": masked()}, LINES, **SMALL).diverged_runs[0] == 3
+
+
 def test_a_fit_that_cannot_be_copied_is_still_scored():
     class Lazy(Constant):
         def fit(self, xs, ys, rng):

@@ -63,6 +63,16 @@ def test_a_list_varies_a_number_and_a_list_of_lists_a_sequence():
     assert {variant.family.build().tau for variant in found} == {(1, 2)}
 
 
+def test_a_default_says_whether_a_list_is_one_value():
+    write(
+        "odd.py", "import numpy\nclass Odd:\n def __init__(self, at=numpy.ones(2), link='a'): ..."
+    )
+    found = family_variants({"name": "odd.py:Odd", "at": [1, 2], "link": ["b", "c"]}, [])
+    assert [variant.family.options for variant in found] == [
+        {"at": [1, 2], "link": link} for link in "bc"
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "home", "imports", "helper"),
     [

@@ -21,7 +21,9 @@ from metabounds.progress import track
 
 
 def listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
+    return (
+        list(value) if isinstance(value, list | tuple | range | np.ndarray | pd.Series) else [value]
+    )
 
 
 def variants(families: list[Family]) -> list[Variant[Family]]:
@@ -105,6 +107,8 @@ def compare(
     trials = plan_trials(variants(listed(family)), novels, sizes)
     seed, runs = count("seed", seed), count("runs", runs, 1)
     named = {str(label): learner for label, learner in learners.items()}
+    if len(named) < len(learners):
+        raise ValueError("Two learners' names are the same as text. Rename one.")
     check_trials(named, trials)
 
     tests = [test for trial in trials for test in trial.tests]

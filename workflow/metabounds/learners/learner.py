@@ -84,4 +84,4 @@ class Guarded:
                 raise ValueError(
                     f"it returned the shape {predictions.shape}, not ({len(query_x)},)."
                 )
-            return predictions.astype(float)
+            return np.where(np.ma.getmask(result), np.nan, predictions).astype(float)

@@ -41,11 +41,11 @@ class Config(Section):
     finn2017: Overlay
     """Laid over `maml` for the benchmark of Finn et al."""
     sensitivity: Sensitivity
-    retests: Retests = Retests(amplitudes=[(3, 4), (1, 4)], noise_sds=[1e-8, 1.5])
+    retests: Retests = Retests()
     benchmark: Benchmark
     theory: Theory
     figures: Figures = Figures()
-    minimax: Minimax = Minimax(points_per_curve=8, tightness_draws=5)
+    minimax: Minimax = Minimax()
     gap: Comparison = Field(default_factory=default_gap)
     """The first row of figures/gap.pdf. It takes the keys of an entry under `comparisons`."""
     gap_nonlinear: Overlay = Field(

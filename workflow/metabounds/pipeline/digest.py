@@ -53,6 +53,7 @@ def imported_names(tree: ast.AST) -> Iterator[str]:
         if isinstance(node, ast.ImportFrom) and node.module and not node.level:
             exports = lazy_exports(node.module)
             names += [exports.get(a.name, f"{node.module}.{a.name}") for a in node.names]
+            names += exports.values() if node.names[0].name == "*" else []
     for name in names:
         yield name
         names += [home for export, home in lazy_exports(name).items() if export in attributes]

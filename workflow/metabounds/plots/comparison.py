@@ -1,5 +1,6 @@
 """Each learner's excess risk with its band, above the least that any could reach."""
 
+import re
 from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
@@ -21,7 +22,9 @@ AXIS_TITLES = {
     "k": "Shots $k$",
     "noise_sd": r"Novel noise standard deviation $\sigma$",
 }
+DEFUSED = r"^'(?=\s*[=+\-@])"  # the quote mark that keeps a label text in a spreadsheet
 OPTIMUM, NARROW = "Least possible risk lies here", 1.5
+ROUNDING = 1e-18  # a risk below this share of a panel's largest is left off its axis
 MOST_COLUMNS, MOST_PANELS, MOST_TICKS = 3, 36, 8
 
 
@@ -59,27 +62,33 @@ def places(axes: Any, values: pd.Series) -> pd.Series:
 def draw_panel(axes: Any, table: pd.DataFrame, x: str, styles: dict[Any, dict[str, Any]]) -> None:
     table = table.assign(place=places(axes, table[x])).sort_values("place", kind="stable")
     optimum, alone = table.drop_duplicates("place"), table.place.nunique() == 1
+    apart = alone or table[x].dtype.kind not in "if"
     for index, (name, style) in enumerate(styles.items()):
         rows = table[table.learner == name]
         low, high = interval(rows.excess_risk, rows.standard_error, rows.runs)
-        if alone:  # side by side, as a band has no width
-            at = rows.place + (index + 0.5) / len(styles) - 0.5
+        if apart:  # side by side, as there is nothing between two values
+            at = rows.place + 0.4 * ((index + 0.5) / len(styles) - 0.5)
             axes.vlines(at, low, high, color=style["color"], lw=1)
         else:
             at = rows.place
             axes.fill_between(at, low, high, color=style["color"], alpha=0.15, lw=0)
-        axes.plot(at, rows.excess_risk, lw=1.1, markeredgewidth=0.8, **style)
-    if alone:
-        optimum = pd.concat([optimum.assign(place=-0.5), optimum.assign(place=0.5)])
+        unjoined = {"linestyle": "none"} if apart else {}
+        axes.plot(at, rows.excess_risk, lw=1.1, markeredgewidth=0.8, **style | unjoined)
+    if apart:  # a step for each value, with a gap after it
+        steps = (optimum.assign(place=optimum.place + shift) for shift in (-0.3, 0.3))
+        gaps = optimum[["place"]] + 0.4
+        optimum = pd.concat([*steps, gaps]).sort_values("place")
     lower, upper = optimum.optimal_risk, optimum.optimal_risk_upper
     shown = pd.concat([table.excess_risk, upper, lower[lower > upper / 100]])
     if (shown := shown[shown > 0]).size:
-        axes.set(yscale="log", ylim=(shown.min() / 2, shown.max() * 2))
+        axes.set(yscale="log", ylim=(max(shown.min(), ROUNDING * shown.max()) / 2, shown.max() * 2))
     axes.fill_between(optimum.place, lower, upper, color=GREY, alpha=0.25, lw=0)
     # A narrow band would hide behind a learner that reaches it.
     narrow = upper.where(upper <= NARROW * lower)
     axes.plot(optimum.place, narrow, color=GREY, alpha=0.55, lw=5, zorder=1, label=OPTIMUM)
-    if x in AXIS_TITLES:
+    if alone:
+        axes.set_xticks([])
+    elif x in AXIS_TITLES:
         axes.set_xlabel(AXIS_TITLES[x])
     else:
         write(axes.set_xlabel, x)
@@ -96,7 +105,7 @@ def split_panels(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             f"{SYMBOLS.get(name) or without_mathematics(name)} = {without_mathematics(text)}"
             for name, text in zip(others, texts, strict=True)
         )
-        yield ", ".join(parts), rows
+        yield (", " if set(others) <= set(SYMBOLS) else "\n").join(parts), rows
 
 
 def without_mathematics(text: object) -> str:
@@ -110,7 +119,9 @@ def add_legend(figure: Figure, styles: dict[Any, Any], *tables: pd.DataFrame) ->
     for name, style in styles.items():
         rows = table[table.learner == name]
         notes = ["told"] * bool(rows.told.any()) + ["diverged"] * bool(rows.diverged_runs.any())
-        text, font = literal(name, f"{{}} ({', '.join(notes)})" if notes else "{}")
+        text, font = literal(
+            re.sub(DEFUSED, "", str(name)), f"{{}} ({', '.join(notes)})" if notes else "{}"
+        )
         handles += first.plot([], [], lw=1.1, markeredgewidth=0.8, **style)
         texts.append(text)
         fonts.append(font)
@@ -150,7 +161,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, grid = panels(rows, columns, height, squeeze=False)
     for axes, (title, part) in zip(grid.flat, parts, strict=False):
         draw_panel(axes, part, varying(table)[0], styles)
-        axes.set_title(title, wrap=True)
+        axes.set_title(title)
     for axes in grid[:, 0]:
         axes.set_ylabel("Excess risk")
     for axes in grid.flat[len(parts) :]:

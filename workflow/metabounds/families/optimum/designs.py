@@ -15,7 +15,7 @@ from metabounds.arguments import Array
 # Bins of the unit interval that narrow towards zero.
 EDGES = np.concatenate([[0], np.geomspace(1e-13, 0.05, 40)[:-1], np.linspace(0.05, 1, 39)])
 WIDTHS = np.diff(EDGES)
-PILOTS, PILOT_DRAWS, SPARE_SHOTS = 6, 4000, 3
+PILOTS, PILOT_DRAWS, SPARE_SHOTS = 6, 4000, 10
 
 
 class DesignSampler:
@@ -39,6 +39,7 @@ class DesignSampler:
             designs, weights, bins = self._draw(PILOT_DRAWS)
             masses = weights * risk(designs)
             found = np.array([np.bincount(row, masses, len(WIDTHS)) for row in bins]) / masses.sum()
+            found[2:] = found[2:].mean(axis=0)  # gaps matter alike, and their mean is less noisy
             # Half a step damps a pilot's luck, and the plain share keeps every weight finite.
             moved = 0.5 * self.shares + 0.45 * found + 0.05 * WIDTHS
             self.shares[: self.learnt] = moved[: self.learnt]

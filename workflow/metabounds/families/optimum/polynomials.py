@@ -11,7 +11,7 @@ from metabounds.families.polynomials import Polynomials
 from metabounds.linear.polynomials import features
 from metabounds.linear.posterior import NovelFit
 
-BATCH, MOST_BATCHES = 5000, 30
+BATCH, MOST_BATCHES = 5000, 60
 # Without noise to cap it, the risk has a finite variance over designs only from k = 4 d on.
 PLAIN_FROM_SHOTS_PER_TERM = 8
 

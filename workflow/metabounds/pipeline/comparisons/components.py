@@ -14,6 +14,7 @@ from metabounds.loading import Kind, find, home
 from metabounds.pipeline.comparisons.settings import Component
 from metabounds.pipeline.comparisons.user_code import user_code
 
+SEQUENCES = "tuple", "list", "sequence", "ndarray", "arraylike"
 WORDS = {"true": True, "false": False, "null": None, "none": None}
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -29,13 +30,10 @@ def from_text(value: Any) -> Any:
     return WORDS.get(value.lower(), value)
 
 
-def takes(parameter: Parameter | None, *kinds: type) -> bool:
-    """Whether the default or the annotation is of one of these kinds."""
-    if parameter is None:
-        return False
-    words = "|".join(kind.__name__ for kind in kinds)
-    annotated = re.search(rf"\b({words})\b", str(parameter.annotation), re.IGNORECASE)
-    return isinstance(parameter.default, kinds) or bool(annotated)
+def takes(parameter: Parameter | None, *kinds: str) -> bool:
+    """Whether the default's type or the annotation names one of these kinds."""
+    declared = f"{type(parameter.default).__name__} {parameter.annotation}" if parameter else ""
+    return bool(set(re.findall(r"\w+", declared.lower())) & set(kinds))
 
 
 def located(name: str, folders: Sequence[Path]) -> str:
@@ -55,7 +53,7 @@ def component(kind: Kind, entry: Mapping[str, Any], folders: Sequence[Path]) -> 
         raise ValueError(f"The {kind} {name} is no class. Name the class, not an instance of it.")
     parameters, own_keys = signature(found).parameters, ("name", "label")[: 1 + (kind == "learner")]
     options = {
-        key: value if takes(parameters.get(key), str) else from_text(value)
+        key: value if takes(parameters.get(key), "str") else from_text(value)
         for key, value in sorted(entry.items())
         if key not in own_keys
     }
@@ -72,7 +70,7 @@ def family_variants(entry: Mapping[str, Any], folders: Sequence[Path]) -> list[V
     parameters, lists = signature(find("family", whole.name)).parameters, {}
     for key, value in whole.options.items():
         if isinstance(value, list):
-            is_sequence = takes(parameters.get(key), tuple, list, Sequence)
+            is_sequence = takes(parameters.get(key), *SEQUENCES)
             if not is_sequence or (value and all(isinstance(each, list) for each in value)):
                 require_distinct(key, value)
                 lists[key] = value

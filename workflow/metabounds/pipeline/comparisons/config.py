@@ -23,7 +23,8 @@ def as_list(given: Any) -> Any:
 
 
 def label_of(learner: "Entry") -> str:
-    return str(learner.get("label") or str(learner["name"]).rpartition(":")[2])
+    label = learner.get("label")
+    return str(learner["name"]).rpartition(":")[2] if label in (None, "") else str(label)
 
 
 def distinctly_labelled(learners: list["Entry"]) -> list["Entry"]:

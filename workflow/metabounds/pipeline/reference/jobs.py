@@ -11,9 +11,16 @@ from metabounds.pipeline.reference.settings import Refresh, Verification
 
 EXACT_TABLES = [
     *["figure1", "figure3", "reconstruction"],
-    *["claims", "theorem6", "bounds", "information", "relatedness", "minimax", "minimax_tightness"],
+    *["claims", "theorem6", "bounds", "information", "relatedness", "minimax"],
 ]
-STUDY_TABLES = ["maml_baselines", "maml_sensitivity", "maml_amplitude", "finn2017", "calibration"]
+STUDY_TABLES = [
+    "maml_baselines",
+    "maml_sensitivity",
+    "maml_amplitude",
+    "finn2017",
+    "calibration",
+    "minimax_tightness",
+]
 GAP_TABLES = ["gap", "gap_nonlinear", "gap_theorem1"]
 REFERENCE_TABLES = [
     *GAP_TABLES,
