@@ -202,3 +202,10 @@ def test_a_file_shows_the_columns_that_were_not_read(tmp_path):
     assert (list(support), support.attrs["header"]) == (["x", "y"], ["store", "x", "y"])
     with pytest.warns(DataWarning, match="'store' holds 'A', 'B'"):
         check_one_task("row", support, QUERY[["x"]], ["x", "y"])
+
+
+@pytest.mark.parametrize("shifted", [1, 5])
+def test_a_shift_into_an_empty_last_column_is_reported_however_common(tmp_path, shifted):
+    (path := tmp_path / "t.csv").write_text("y,note\n" + "950,\n" * 2 + "1,201.3,\n" * shifted)
+    with pytest.warns(DataWarning, match="Row 4.* has more cells than the other rows"):
+        read_table(path, numbers=["y"])

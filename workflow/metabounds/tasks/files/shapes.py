@@ -87,13 +87,17 @@ def check_long_rows(
             f"{width}. Name every column, and quote text and numbers that hold the delimiter."
         )
     # Where the last column may be empty, one delimiter too many pushes only an empty cell out.
-    pushed = [
-        n for n, row in odd.items() if len(row) > table.num_columns and row[width - 1].strip()
-    ]
-    if pushed and blank_rows([table[width - 1]]).any():
+    whole = {number: row for number, row in odd.items() if len(row) >= width}
+    if not whole:
+        return
+    lengths = np.append(np.full(len(table), table.num_columns), list(map(len, whole.values())))
+    ends_empty = [not row[width - 1].strip() for row in whole.values()]
+    empty = np.append(blank_rows([table[width - 1]]), ends_empty)
+    if empty.any() and (pushed := ~empty & (lengths > lengths[empty].min())).any():
         warn(
-            f"Row {listed(pushed)} has more cells than the other rows, so its values may have "
-            "shifted. Quote text and numbers that hold the delimiter, or delete the last delimiter."
+            f"Row {listed(np.sort(np.append(rows, list(whole))[pushed]).tolist())} has more cells "
+            "than the other rows, so its values may have shifted. Quote text and numbers that "
+            "hold the delimiter, or delete the last delimiter."
         )
 
 
