@@ -52,7 +52,8 @@ def plan(
         f"Root mean squared error of {fitted.columns.response} on a new task with k points, "
         "after M tasks of n points:"
     )
-    shown = result.forecasts[result.forecasts.k.isin([*PRINTED_SHOTS, shots])]
+    wanted = [*PRINTED_SHOTS, result.best.k if result.best else shots]
+    shown = result.forecasts[result.forecasts.k.isin(wanted)]
     grid, floors = shown.pivot(index=["M", "n"], columns="k", values="rmse"), shown.groupby("k")
     rows = [[*sizes, *errors] for sizes, errors in grid.iterrows()]
     rows.append(["floor", "", *floors.floor_rmse.first()])

@@ -25,6 +25,8 @@ def caveats(errors: Forecast, best: Study | None, now: tuple[int, int]) -> str:
         sentences += (
             f"The plan assumes that the model holds well past the {points(n)} of your tasks. "
         )
+    if best and best.k > 2 * n:
+        sentences += "If a new task cannot give so many, set --shots, or raise --shot-cost. "
     return sentences
 
 
