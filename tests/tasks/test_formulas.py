@@ -122,7 +122,7 @@ def test_categories_come_in_any_spelling(table):
 def test_measurements_as_text_are_reported(table):
     rows = table.assign(price=table.index % 4 * 1.5)
     text = rows.assign(price="$" + rows.price.astype(str))
-    with pytest.warns(DataWarning, match=r"numbers as text.*I\(price\) for one slope"):
+    with pytest.warns(DataWarning, match=r"numbers as text.*one slope, write I\(price\)"):
         fit(text, formula="y ~ price + (1 | task)")
     slope = fit(text, formula="y ~ I(price) + (1 | task)").mean["I(price)"]
     assert slope == pytest.approx(fit(rows, formula="y ~ price + (1 | task)").mean.price)
@@ -237,3 +237,34 @@ def test_the_spec_needs_no_numpy_and_a_plain_fit_no_formulaic():
         "from metabounds.tasks import fit, predict; assert 'formulaic' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    "cells", [["1 kg", "2 kg", "3 kg"], ["2024-01-01", "2024-01-02"], [".", ".", ".", "1.5", "2"]]
+)
+def test_text_that_looks_like_measurements_is_reported(table, cells):
+    rows = table.assign(x=np.resize(cells, len(table)))
+    with pytest.warns(DataWarning, match=f"text such as '{cells[0]}'.*each value is a category"):
+        model = fit(rows, formula="y ~ x + (1 | task)")
+    assert fit(rows, formula="y ~ factor(x) + (1 | task)").deviance == model.deviance
+
+
+def test_the_code_na_and_its_column_are_named(table):
+    rows = table.assign(region=np.resize(["EU", "NA", "AS"], len(table)))
+    with pytest.warns(DataWarning) as caught:
+        fit(rows, formula="y ~ x1 + region + (1 | task)")
+    code, left_out = (str(warning.message) for warning in caught)
+    assert code.startswith("In column 'region', 'NA' counts as a missing value")
+    assert left_out.endswith("See column 'region'.")
+
+
+def test_a_name_in_a_tasks_first_row_alone_is_explained(table):
+    rows = table.assign(task=table.task.mask(table.task.duplicated()))
+    with pytest.warns(DataWarning, match="fill it down"), pytest.raises(ValueError, match="1 row"):
+        fit(rows, formula="y ~ x1 + (1 | task)")
+
+
+def test_an_order_that_is_constant_in_each_task_is_reported(table):
+    rows = table[:60].assign(day=table.task)
+    with pytest.warns(DataWarning, match="'day' is constant within each task"):
+        fit(rows, formula="y ~ x1 + (1 | task)", calibrate=True, order="day")

@@ -19,7 +19,7 @@ Data = Annotated[Path, Argument(help="A CSV, TSV or xlsx file with one row for e
 ModelPath = Annotated[Path, Argument(help="A file written by `metabounds fit --output`.")]
 Level = Annotated[float, Option(help="The share of outcomes that an interval should cover.")]
 TableOutput = Annotated[
-    Path | None, Option(metavar="FILE", help="Write the table as CSV, TSV or xlsx.")
+    Path | None, Option(metavar="FILE", help="Write the table as CSV, TSV, xlsx, JSON or Parquet.")
 ]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a figure as PDF, PNG or SVG.")]
 Encoding = Annotated[str, Option(help="Of text files, such as cp1252.", rich_help_panel=READING)]

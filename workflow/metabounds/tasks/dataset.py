@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from metabounds.arguments import Array
 from metabounds.tasks.columns import Columns
+from metabounds.tasks.files.kinds import to_text
 from metabounds.tasks.files.limits import MOST_CELLS
 from metabounds.tasks.files.names import as_text, column, listed
 from metabounds.tasks.files.notices import DataWarning as DataWarning
 from metabounds.tasks.files.notices import warn as warn
+from metabounds.tasks.files.numerals import is_missing
 from metabounds.tasks.files.order import order_keys
 from metabounds.tasks.files.task_column import task_column
 from metabounds.tasks.files.task_names import check_names
@@ -65,9 +67,9 @@ class Dataset:
     ) -> Self:
         values = columns.code(frame, with_response)
         every_row = cls(values, *task_codes(labels), np.arange(len(frame)))
-        return every_row.checked(labels, columns, role)
+        return every_row.checked(frame, labels, columns, role)
 
-    def checked(self, labels: pd.Series, columns: Columns, role: str) -> Self:
+    def checked(self, frame: pd.DataFrame, labels: pd.Series, columns: Columns, role: str) -> Self:
         """Without its incomplete rows, and with a warning on whatever looks amiss."""
         dataset, rows = self, labels.index
         complete = (self.codes >= 0) & ~np.isnan(np.einsum("ij->i", self.values))
@@ -75,6 +77,7 @@ class Dataset:
             warn(
                 f"Left out {np.sum(~complete):,} of {len(rows):,} {role} rows with missing "
                 f"values: row {listed(rows[~complete].tolist())}."
+                + self.cause_of_gaps(frame[~complete], columns)
             )
             dataset = self.select(complete)
         if labels.dtype.kind not in "iu":
@@ -84,6 +87,16 @@ class Dataset:
             check_totals(dataset.names, dataset.codes, response, rows[dataset.positions])
         return dataset
 
+    def cause_of_gaps(self, incomplete: pd.DataFrame, columns: Columns) -> str:
+        has_response = self.values.shape[1] > len(columns.coefficients)
+        used = dict.fromkeys([*columns.inputs, *(columns.numbers if has_response else [])])
+        names = [name for name in used if is_missing(to_text(column(incomplete, name))).any()]
+        unnamed = np.sum(self.codes < 0)
+        cause = f" See column {listed([columns.task] * bool(unnamed) + names)}."
+        if unnamed >= len(self.names) == len(self.codes) - unnamed > 0:
+            return f"{cause} If a task's name stands only in its first row, fill it down."
+        return cause if unnamed or names else ""
+
     def select(self, rows: Any) -> Self:
         codes, kept = pd.factorize(self.codes[rows])
         return type(self)(self.values[rows], codes, self.names[kept], self.positions[rows])
@@ -92,7 +105,14 @@ class Dataset:
         """The place of each row by the frame's column `order`."""
         if order is None:
             return None
-        return order_keys(labels_of(frame, order).iloc[self.positions], order)
+        cells = labels_of(frame, order).iloc[self.positions]
+        ranks = order_keys(cells, order)
+        if cells.groupby(self.codes).nunique().max() == 1:
+            warn(
+                f"Column {order!r} is constant within each task, so the first rows are those that "
+                "come first in the table. Check that it is the order that you mean."
+            )
+        return ranks
 
 
 def wanted_columns(*specs: ModelSpec) -> dict[str, Any]:
@@ -125,7 +145,7 @@ def read_data(data: pd.DataFrame, spec: ModelSpec) -> tuple[Columns, Dataset]:
     codes, names = task_codes(labels)
     columns, values = learn(spec.formula, data, named=codes >= 0)
     every_row = Dataset(values, codes, names, np.arange(len(data)))
-    return columns, every_row.checked(labels, columns, "data")
+    return columns, every_row.checked(data, labels, columns, "data")
 
 
 def compress(values: Array, codes: Codes, tasks: int, centre: Array | float = 0) -> Array:

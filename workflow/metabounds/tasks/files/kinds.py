@@ -4,7 +4,9 @@ import pandas as pd
 
 from metabounds.tasks.files.marks import decimal_mark
 from metabounds.tasks.files.names import as_text
+from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.numerals import IN_PYTHON, MISSING, Numerals, is_missing, to_numbers
+from metabounds.tasks.files.task_names import CODE
 
 NO_CATEGORY = [spelling for spelling in MISSING if spelling != "None"]  # as in "treatment: None"
 LOGICAL = {"false": False, "true": True}
@@ -20,7 +22,13 @@ def to_text(cells: pd.Series) -> pd.Series:
 def to_categories(cells: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(to_text(cells))
     levels = pd.Series([as_text(level) for level in distinct.tolist()], dtype="str")
-    return levels.mask(is_missing(levels, NO_CATEGORY)).iloc[codes].set_axis(cells.index)
+    missing = is_missing(levels, NO_CATEGORY)
+    if levels.eq("NA").any() and not missing.all() and all(map(CODE.fullmatch, levels[~missing])):
+        warn(
+            f"In column {cells.name!r}, 'NA' counts as a missing value. If it is a code like the "
+            "others, spell it another way. If not, say --missing NA."
+        )
+    return levels.mask(missing).iloc[codes].set_axis(cells.index)
 
 
 def by_kind(cells: pd.Series, name: str) -> pd.Series | Numerals:

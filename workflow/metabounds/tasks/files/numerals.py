@@ -26,6 +26,9 @@ MISSING = ["", "NA", "N/A", "#N/A", "NaN", "null", "None"]
 LOGICAL = [("false", "true"), ("f", "t"), ("no", "yes")]
 LARGEST = 1e100
 ANY_NUMBER = f"(?:{grammar('.')}|{grammar(',')})"
+SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?")
+WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*\s*[^\W\d]\D{0,9}")
 IN_PYTHON = Convention(".", firm=True)
 UNDRESSED = pd.DataFrame(columns=Spelling._fields)
 
@@ -94,7 +97,7 @@ class Numerals:
     def refuse_strays(self, remedy: str = "") -> None:
         for position, cell in self.strays.iloc[:1].items():
             more = f" (one of {len(self.strays):,} such cells)" if len(self.strays) > 1 else ""
-            raise ValueError(f"{self.place(position)}{more}, {fault(cell, self.name)}{remedy}")
+            raise ValueError(f"{self.place(position)}{more}, {fault(cell, self.name, remedy)}")
 
     def read(self, mark: DecimalMark) -> Array:
         self.refuse_strays()
@@ -174,19 +177,22 @@ def without_groups(text: pd.Series) -> Array | None:
     return values if np.isfinite(values).all() else None
 
 
-def fault(cell: str, name: str) -> str:
+def fault(cell: str, name: str, remedy: str) -> str:
     """What is wrong with a cell that should be a number, and what to do about it."""
     if key(cell) == key(name):
         return "which repeats the header. Delete that row."
-    if re.fullmatch(r"#[A-Z/0]+[!?]", cell):
+    if SHEET_ERROR.fullmatch(cell):
         return "which is a spreadsheet's error. Mend its formula, or empty it."
-    if re.fullmatch(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?", cell):
+    if DATE.fullmatch(cell):
         return "which is a date. Turn it into a number, such as the days since a start."
-    if re.fullmatch(r"[+-]?\d[\d.,]*\s*[^\W\d]\D{0,9}", cell):
-        return "which has a unit. Convert the column to one unit, and name that in the header only."
+    if WITH_UNIT.fullmatch(cell):
+        return (
+            "which has a unit. Convert the column to one unit, and name that in the header only."
+            + remedy
+        )
     return (
         "which is not a finite number. Correct it, or if it stands for a missing value, "
-        "name it with --missing."
+        f"name it with --missing.{remedy}"
     )
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from metabounds.tasks.files.names import MOST_LISTED, as_text, listed
 from metabounds.tasks.files.notices import warn
+from metabounds.tasks.files.numerals import SHEET_ERROR
 
 NO_NAME = {"na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n", ".", "-", "?"}
 DITTO = {'"', "''", "〃", "”", "″", "ditto", '-"-', "same as above"}
@@ -57,7 +58,7 @@ def check_names(names: Iterable[object]) -> None:
             f"These names count as different tasks, but are nearly the same: {shown(groups)}. "
             "If they are one task, spell it one way."
         )
-    absent = [name for name in texts if name.lower() in NO_NAME]
+    absent = [name for name in texts if name.lower() in NO_NAME or SHEET_ERROR.fullmatch(name)]
     if absent == ["NA"] and all(map(CODE.fullmatch, texts)):
         absent = []
     if absent:

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from metabounds.tasks.files.kinds import infer
-from metabounds.tasks.files.names import as_text
+from metabounds.tasks.files.names import as_text, listed
 from metabounds.tasks.files.notices import warn
+from metabounds.tasks.files.numerals import DATE, WITH_UNIT
+from metabounds.tasks.files.shapes import NUMBER
 
 # "None" is left out, since it is a common level.
 NO_LEVEL = {"", "NA", "N/A", "#N/A", "NaN", "nan"}
+MEASURES = NUMBER, WITH_UNIT, DATE
 WHOLE = re.compile(r"(?<=\d)\.0+$")
 
 
@@ -28,15 +31,29 @@ def is_category(cells: pd.Series, name: str) -> bool:
     """Text, logical or categorical. Numbers with a stray word are an error."""
     if cells.dtype.kind in "iuf":
         return False
-    if infer(cells, name).dtype.kind != "f":
-        return True
-    is_text = pd.api.types.is_string_dtype(cells.dropna())
-    if is_text and not all(map(str.isdecimal, as_levels(cells).categories)):  # digits are codes
-        warn(
-            f"Column {name!r} holds numbers as text, so each value is a category. Write I({name}) "
-            f"for one slope, or factor({name}) to keep the categories."
-        )
-    return is_text
+    numeric = infer(cells, name).dtype.kind == "f"
+    if numeric and not pd.api.types.is_string_dtype(cells.dropna()):
+        return False
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        check_words(as_levels(cells).categories.tolist(), name, numeric)
+    return True
+
+
+def check_words(levels: list[str], name: str, numeric: bool) -> None:
+    """Warn of a column of text that seems to hold measurements. Digits alone are codes."""
+    amounts = [level for level in levels if any(kind.fullmatch(level) for kind in MEASURES)]
+    if numeric and not all(map(str.isdecimal, levels)):
+        found, remedy = "numbers as text", f"write I({name})"
+    elif not numeric and len(amounts) > len(levels) / 2:
+        others = [level for level in levels if not NUMBER.fullmatch(level)]
+        found = f"text such as {listed(others[:2])}"
+        remedy = "make it plain numbers, and name any mark of a missing value with --missing"
+    else:
+        return
+    warn(
+        f"Column {name!r} holds {found}, so each value is a category. For one slope, {remedy}. "
+        f"To keep the categories, write factor({name})."
+    )
 
 
 def as_levels(cells: pd.Series) -> pd.Categorical:

@@ -96,8 +96,9 @@ def read_expression(masked: str, words: Mapping[str, str]) -> ast.expr:
         return restore(ast.parse(python, mode="eval").body, words, MOST_DEPTH)
     except (SyntaxError, OverflowError, RecursionError, MemoryError):
         raise ValueError(
-            f"{text!r:.80} cannot be read as arithmetic on columns. Check its brackets, and put "
-            "a name that has spaces or signs between backticks."
+            f"{text!r:.80} cannot be read as arithmetic on columns. It may use + - * / ^, "
+            "comparisons, & and |. Check its brackets, and put a name that has spaces or signs "
+            "between backticks."
         ) from None
 
 

@@ -101,8 +101,8 @@ def grouping(groups: list[str], words: dict[str, str]) -> str:
     if len(names) > 1:
         raise ValueError(
             f"The formula has a second grouping, {names[1]!r} beside {names[0]!r}, but a model "
-            f"has one kind of task. Keep one, and add the other as factor({names[1]}), or join "
-            "them in one column."
+            "has one kind of task. Keep the finer one, and add the other as a category. For a:b, "
+            "join them in one column."
         )
     if not all(
         spell(node) in (name, f"factor({name})") for node in nodes for name in names or [""]
