@@ -61,7 +61,7 @@ def print_json(content: Any) -> None:
 def draw_file(path: Path, **tables: Any) -> None:
     from metabounds.plots.dataset import draw
     from metabounds.plots.theme import save, theme
-    from metabounds.tasks.files.writing import saving
+    from metabounds.tasks.files.saving import saving
 
     with theme(), saving(path) as draft:
         save(draw(**tables), draft)

@@ -1,5 +1,5 @@
 from .backtesting.holdout import backtest as backtest
-from .dataset import DataWarning as DataWarning
+from .files.notices import DataWarning as DataWarning
 from .files.reading import read_table as read_table
 from .fitting.estimation import fit as fit
 from .model import FittedModel as FittedModel

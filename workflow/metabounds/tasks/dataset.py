@@ -12,8 +12,7 @@ from metabounds.tasks.columns import Columns
 from metabounds.tasks.files.kinds import to_text
 from metabounds.tasks.files.limits import MOST_CELLS
 from metabounds.tasks.files.names import as_text, column, listed
-from metabounds.tasks.files.notices import DataWarning as DataWarning
-from metabounds.tasks.files.notices import warn as warn
+from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.numerals import is_missing
 from metabounds.tasks.files.order import order_keys
 from metabounds.tasks.files.task_column import task_column

@@ -19,7 +19,7 @@ from metabounds.tasks.files.model_file import (
     damaged,
     read_model_file,
 )
-from metabounds.tasks.files.writing import saving_model
+from metabounds.tasks.files.saving import saving_model
 from metabounds.tasks.spec import Covariance, Method, ModelSpec
 
 PLAIN_FIELDS = (

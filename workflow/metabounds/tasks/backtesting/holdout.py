@@ -18,8 +18,9 @@ from metabounds.tasks.backtesting.learners import check_learners, score_learner
 from metabounds.tasks.backtesting.ranking import rank, verdicts
 from metabounds.tasks.backtesting.scoring import Fold, score_model
 from metabounds.tasks.backtesting.splits import orders_of, splits
-from metabounds.tasks.dataset import Codes, Dataset, read_data, warn
+from metabounds.tasks.dataset import Codes, Dataset, read_data
 from metabounds.tasks.files.names import key, listed
+from metabounds.tasks.files.notices import warn
 from metabounds.tasks.fitting.estimation import fit_dataset
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.prediction.adaptation import checked_level

@@ -13,8 +13,7 @@ import pandas as pd
 from metabounds.tasks.files.names import listed
 from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.outputs import check_rows, table_format
-from metabounds.tasks.files.saving import saving as saving
-from metabounds.tasks.files.saving import saving_model as saving_model
+from metabounds.tasks.files.saving import saving
 
 # A spreadsheet would run such a cell. A plain signed number is harmless. Apostrophes that are
 # there already get one more, so that taking one off gives each name back.

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from metabounds.arguments import Array, count
-from metabounds.tasks.dataset import Dataset, require_frame, warn
+from metabounds.tasks.dataset import Dataset, require_frame
 from metabounds.tasks.files.names import as_text, listed
+from metabounds.tasks.files.notices import warn
 from metabounds.tasks.files.task_column import task_column
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.planning.choosing import Choices, Rows
@@ -123,11 +124,11 @@ def design(
     """
     offered = coded(model, candidates, "candidate")
     total, shots = len(offered.values), count("shots", shots, 1)
-    check_size(total, shots, offered.values.shape[1])
+    check_work(total, shots, offered.values.shape[1])
     asked = offered if query is None else coded(model, query, "query")
     if not len(asked.values):
         raise ValueError("The query has no complete row, so there is no error to lower.")
-    check_one_task(model, candidates, query, support)
+    check_task_names(model, candidates, query, support)
     measured = None if support is None else coded_support(model, support)
     choices = ModelChoices(model, offered.values, asked.values, measured)
 
@@ -139,7 +140,7 @@ def design(
     return Design(rows, *errors, choices.can_try_all(shots), advice(shots, *errors))
 
 
-def check_size(candidates: int, shots: int, columns: int) -> None:
+def check_work(candidates: int, shots: int, columns: int) -> None:
     if shots > candidates:
         raise ValueError(
             f"{shots:,} shots cannot be picked from {candidates:,} complete candidate(s). "
@@ -173,7 +174,7 @@ def coded_support(model: FittedModel, support: pd.DataFrame) -> Array:
     return np.column_stack([inputs.values, responses])
 
 
-def check_one_task(model: FittedModel, *frames: pd.DataFrame | None) -> None:
+def check_task_names(model: FittedModel, *frames: pd.DataFrame | None) -> None:
     labels = (task_column(frame, model.columns.task) for frame in frames if frame is not None)
     names = {
         as_text(name) for part in labels if part is not None for name in part.dropna().unique()
