@@ -23,7 +23,8 @@ def to_categories(cells: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(to_text(cells))
     levels = pd.Series([as_text(level) for level in distinct.tolist()], dtype="str")
     missing = is_missing(levels, NO_CATEGORY)
-    if levels.eq("NA").any() and not missing.all() and all(map(CODE.fullmatch, levels[~missing])):
+    words = levels[~missing & ~levels.str.lower().isin(list(LOGICAL))]
+    if levels.eq("NA").any() and len(words) and all(map(CODE.fullmatch, words)):
         warn(
             f"In column {cells.name!r}, 'NA' counts as a missing value. If it is a code like the "
             "others, spell it another way. If not, say --missing NA."
