@@ -71,8 +71,8 @@ class Grid:
         if (budget - self.shot_prices.min()) / task_price + 1e-9 < tasks:
             smallest = self.smallest()
             raise ValueError(
-                f"The budget is too small: the least study to rely on, of {smallest.M:,} tasks, "
-                f"costs {smallest.cost:,.10g}."
+                f"The budget is too small: the least study to rely on, of {smallest.M:,} tasks of "
+                f"{smallest.n:,} points, costs {smallest.cost:,.10g}."
             )
         M = np.minimum(np.floor((budget - self.shot_prices) / self.task_prices + 1e-9), MOST_TASKS)
         allowed = self.least_M <= M
