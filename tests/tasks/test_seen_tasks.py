@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import block_diag
 from scipy.stats import t as student
 from tasks.examples import ROLES, design, kriging, ragged, real
 
 from metabounds.tasks import DataWarning, FittedModel, fit, predict
+from metabounds.tasks import design as pick
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,7 @@ def test_a_kept_task_is_predicted_from_all_its_rows(table, kept, further):
     quantiles = (result.rows.upper - mean) / np.sqrt(variance)
     assert quantiles.between(student.ppf(0.95, 60), student.ppf(0.95, 13) + 1e-9).all()
     assert result.tasks.population_mean.tolist() == [False, False, True]
+    assert result.tasks.kept_rows.tolist() == [4, 6, 0]
 
 
 def test_the_fitted_rows_as_support_count_once(table, kept):
@@ -69,3 +72,34 @@ def test_without_keep_tasks_the_file_has_no_names_and_tasks_get_the_mean(table, 
     np.testing.assert_allclose(result.rows.prediction, design(table, "x1", "s") @ model.mean)
     with pytest.raises(ValueError, match="keep_tasks"):
         FittedModel.load(tmp_path / "model.json").task_coefficients()
+
+
+@pytest.mark.parametrize("terms", ["poly(x1, 2) + (x1", "s + x1 + (x1", "s + (x1"])
+def test_predict_lists_the_formulas_own_coefficients(table, terms):
+    model = fit(table, formula=f"y ~ {terms} | task)", keep_tasks=True)
+    own = table[table.task == "shop 7"]
+    expected = model.task_coefficients().query("task == 'shop 7'").reset_index(drop=True)
+    found = predict(model, None, own).coefficients
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-6)
+
+    # A new task, by conditioning the fixed effects and its own departures on its rows.
+    columns, new = model.columns, own.assign(task="new", y=own.y + own.x1)
+    values, to_fixed = columns.code(new), np.linalg.pinv(columns.fixed_in_design)
+    X = np.hstack([values @ columns.fixed_in_design, values[:, :2]])
+    factor = block_diag(to_fixed @ model._mean_factor, model._task_factor)
+    mean, prior = np.append(model.mean, [0, 0]), factor @ factor.T
+    gain = prior @ X.T @ np.linalg.inv(X @ prior @ X.T + model.noise_variance * np.eye(len(X)))
+    found = predict(model, new, new).coefficients
+    sums = found.coefficient.to_numpy()[:, None] == np.array([*columns.fixed, *columns.varying])
+    sds = np.sqrt(np.diag(sums @ (prior - gain @ X @ prior) @ sums.T))
+    estimates = sums @ (mean + gain @ (new.y - X @ mean))
+    np.testing.assert_allclose(found.estimate, estimates, atol=1e-5)
+    np.testing.assert_allclose(found.upper, estimates + student.ppf(0.95, 13) * sds, atol=1e-5)
+
+
+def test_a_design_counts_the_rows_of_a_kept_task(table, kept):
+    rows = ragged(1)[:3].assign(task="shop 7")
+    found = pick(kept, rows, shots=3)
+    variances = kriging(kept, pd.concat([table, rows]), rows)[1]
+    assert found.rmse == pytest.approx(np.sqrt(variances.mean()))
+    assert found.advice.startswith("The 8 fitted row(s) of 'shop 7' count as measured")

@@ -68,6 +68,11 @@ def predict(
             f"Note: for want of support, {len(unknown):,} task(s) got the population mean: "
             f"{listed(unknown)}.{remedy}"
         )
+    if both := result.tasks.query("shots > 0 and kept_rows > 0").task.tolist():
+        print_notice(
+            f"Note: the support of {listed(both)} comes on top of the rows that the model has "
+            "kept. A row that was fitted would count twice, so give only further rows."
+        )
     if as_json:
         finite = rows.replace(ENDLESS, float("nan"))
         tables = {"predictions": finite, "coefficients": result.coefficients, "tasks": result.tasks}

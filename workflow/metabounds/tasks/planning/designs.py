@@ -13,7 +13,8 @@ from metabounds.tasks.files.task_column import task_column
 from metabounds.tasks.model import FittedModel
 from metabounds.tasks.planning.choosing import Choices, Rows
 from metabounds.tasks.planning.own_units import OwnUnits
-from metabounds.tasks.prediction.adaptation import Adaptation
+from metabounds.tasks.prediction.adaptation import Adaptation, Prior
+from metabounds.tasks.prediction.seen_tasks import kept_rows, prior_of
 
 MOST_SHOTS, MOST_CANDIDATES = 1000, 100_000
 MOST_WORK = 3e10  # candidates x shots x columns squared: about twenty seconds
@@ -66,10 +67,15 @@ class ModelChoices(Choices):
     """`Choices` of coded rows for one task, whose `support` has been measured already."""
 
     def __init__(
-        self, model: FittedModel, candidates: Array, queries: Array, support: Array | None = None
+        self,
+        model: FittedModel,
+        candidates: Array,
+        queries: Array,
+        support: Array | None = None,
+        prior: Prior | None = None,
     ) -> None:
         support = np.empty((0, candidates.shape[1] + 1)) if support is None else support
-        known = Adaptation(model, support, np.zeros(len(support), np.intp), 1)
+        known = Adaptation(model, support, np.zeros(len(support), np.intp), 1, prior)
         factor, self.noise_variance = known.factors[0], model.noise_variance
         spread = queries @ known.means[0], np.sum((queries @ factor) ** 2, 1) + self.noise_variance
         shares = np.full(len(queries), 1 / len(queries))
@@ -96,7 +102,7 @@ def design(
     Parameters
     ----------
     model : FittedModel
-        Fitted to other tasks.
+        Fitted to other tasks. If it has kept the task that the rows name, its rows count too.
     candidates : pandas.DataFrame
         The inputs that could be measured. Each row is picked at most once, so repeat a row to
         allow repeats.
@@ -128,16 +134,20 @@ def design(
     asked = offered if query is None else coded(model, query, "query")
     if not len(asked.values):
         raise ValueError("The query has no complete row, so there is no error to lower.")
-    check_task_names(model, candidates, query, support)
+    name = task_name(model, candidates, query, support)
+    kept, roots = kept_rows(model, pd.Index([name]))
     measured = None if support is None else coded_support(model, support)
-    choices = ModelChoices(model, offered.values, asked.values, measured)
+    choices = ModelChoices(model, offered.values, asked.values, measured, prior_of(model, roots))
 
     chosen, rng = choices.best(shots), np.random.default_rng(0)
     draws = int(np.clip(2e9 // (shots * choices.rows.shape[1] ** 2 * 100), 50, RANDOM_CHOICES))
     random = [rng.choice(total, shots, replace=False) for _ in range(draws)]
     errors = choices.rmse(chosen), choices.rmse(*random), choices.rmse(np.arange(shots))
     rows = candidates.iloc[offered.positions[chosen]]
-    return Design(rows, *errors, choices.can_try_all(shots), advice(shots, *errors))
+    words = advice(shots, *errors)
+    if kept.any():
+        words = f"The {kept[0]:,} fitted row(s) of {listed([name])} count as measured. {words}"
+    return Design(rows, *errors, choices.can_try_all(shots), words)
 
 
 def check_work(candidates: int, shots: int, columns: int) -> None:
@@ -174,7 +184,8 @@ def coded_support(model: FittedModel, support: pd.DataFrame) -> Array:
     return np.column_stack([inputs.values, responses])
 
 
-def check_task_names(model: FittedModel, *frames: pd.DataFrame | None) -> None:
+def task_name(model: FittedModel, *frames: pd.DataFrame | None) -> str:
+    """Empty unless the rows name just one task."""
     labels = (task_column(frame, model.columns.task) for frame in frames if frame is not None)
     names = {
         as_text(name) for part in labels if part is not None for name in part.dropna().unique()
@@ -184,6 +195,7 @@ def check_task_names(model: FittedModel, *frames: pd.DataFrame | None) -> None:
             f"A design is for one new task, but these rows name {listed(sorted(names))}. "
             "They are all taken as rows of that one task."
         )
+    return names.pop() if len(names) == 1 else ""
 
 
 def advice(shots: int, chosen: float, random: float, first: float) -> str:

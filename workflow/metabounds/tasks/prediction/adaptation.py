@@ -81,9 +81,6 @@ class Adaptation:
         half_width = stdtrit(distinct, (1 + level) / 2)[places] * np.sqrt(variance)
         return mean, variance, half_width
 
-    def coefficient_half_widths(self, level: float) -> Array:
-        return stdtrit(self.task_freedom, (1 + level) / 2) * np.linalg.norm(self.factors, axis=2)
-
     def p_values(self) -> Array:
         """How often the model gives a task such far-off coefficients, or such large noise."""
         noise = self.model.noise_variance

@@ -15,8 +15,9 @@ from metabounds.tasks.model import FittedModel, SeenTasks
 from metabounds.tasks.prediction import calibration
 from metabounds.tasks.prediction.adaptation import Adaptation, checked_level
 from metabounds.tasks.prediction.seen_tasks import (
-    coefficient_rows,
+    adapted_coefficients,
     departures,
+    kept_rows,
     prior_of,
     repeats_fitted_rows,
 )
@@ -31,7 +32,7 @@ class Prediction:
 
     rows: pd.DataFrame  # task, prediction, lower, upper
     coefficients: pd.DataFrame  # task, coefficient, estimate, lower, upper
-    tasks: pd.DataFrame  # task, shots, p_value, unusual, population_mean
+    tasks: pd.DataFrame  # task, shots, p_value, unusual, population_mean, kept_rows
     kind: str = "mean"  # or "median"
 
 
@@ -119,14 +120,12 @@ def predict(
     seen = model._seen if model.keeps_tasks else None
     shots = without_repeats(seen, shots) if seen else shots
     names = shots.names.append(asked.names.difference(shots.names, sort=False))
-    prior, known_rows = None, np.bincount(shots.codes, minlength=len(names))
+    kept, roots = kept_rows(model, names)
+    known_rows = kept + np.bincount(shots.codes, minlength=len(names))
     if seen:
-        places = seen.names.get_indexer(names)
-        prior = prior_of(model, seen, places)
-        known_rows += np.where(places >= 0, seen.rows[places], 0)
         check_names_agree(seen.names, names)
     check_spelling(shots.names, asked.names, names[(known_rows == 0) & (names != BLANK)])
-    adapted = Adaptation(model, shots.values, shots.codes, len(names), prior)
+    adapted = Adaptation(model, shots.values, shots.codes, len(names), prior_of(model, roots))
 
     codes = names.get_indexer(asked.names)[asked.codes]
     mean, variance, half_width = adapted.predict(asked.values, codes, level)
@@ -145,9 +144,8 @@ def predict(
         as_text(name): name for part in (support_labels, filled_labels) for name in part.unique()
     }
     names = pd.Index([given[name] for name in names])  # as the caller wrote them
-    half_widths = adapted.coefficient_half_widths(level)
-    coefficients = coefficient_rows(names, columns.coefficients, adapted.means, half_widths)
-    tasks = task_table(names, adapted).assign(population_mean=known_rows == 0)
+    coefficients = adapted_coefficients(adapted, names, roots, level)
+    tasks = task_table(names, adapted).assign(population_mean=known_rows == 0, kept_rows=kept)
     return Prediction(rows, coefficients, tasks, model.prediction_kind)
 
 
