@@ -1,0 +1,15 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from metabounds.families import Sinusoids
+from metabounds.families.optimum.sampled import RESAMPLED, bayes_rule
+
+
+def test_the_rule_over_two_tasks_is_their_posterior_mean():
+    tasks, peaks = np.array([[1.0, 0], [3, 0]]), np.full((4, 1), np.pi / 2)
+    y = np.array([1, 2.5, 2, 1.5])
+    likelihoods = norm.pdf(y, tasks[:, :1], 2).prod(axis=1)
+    expected = np.average([1, 3], weights=likelihoods)
+    found = bayes_rule(Sinusoids(), tasks, peaks, y, peaks[:1], noise_sd=2)
+    assert found == pytest.approx([expected], abs=2 / RESAMPLED)
