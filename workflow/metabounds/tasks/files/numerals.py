@@ -108,7 +108,8 @@ class Numerals:
             for position in digits.index[~matching(digits, grammar(mark))][:1]:
                 raise ValueError(
                     f"{self.place(position)}, which is no number with '{mark}' as the decimal "
-                    "mark. Write all numbers with one mark, and give that one as --decimal."
+                    "mark. Write all numbers with one mark, and give that one as --decimal "
+                    "(`decimal` in read_table and in the config)."
                 )
             digits = digits.str.replace(OTHER[mark], "").str.replace(",", ".")
             percents = digits.index.isin(self.dressed.index[self.dressed.unit == "%"])
@@ -192,7 +193,7 @@ def fault(cell: str, name: str, remedy: str) -> str:
         )
     return (
         "which is not a finite number. Correct it, or if it stands for a missing value, "
-        f"name it with --missing.{remedy}"
+        f"name it with --missing (`missing` in read_table and in the config).{remedy}"
     )
 
 

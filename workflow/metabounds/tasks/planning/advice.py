@@ -51,9 +51,10 @@ def in_range(lower: float, upper: float) -> str:
 
 def instruction(study: Study) -> str:
     return (
-        f"collect {study.M:,} tasks of {points(study.n)} each, and {points(study.k)} from the "
-        f"new task: that costs {study.cost:,.10g}, and its predictions will typically be off by "
-        f"{study.rmse:.4g} {in_range(study.rmse_lower, study.rmse_upper)}."
+        f"collect {study.M:,} tasks of {points(study.n)} each, not counting the pilot's, "
+        f"and {points(study.k)} from the new task: that costs {study.cost:,.10g}, and its "
+        f"predictions will typically be off by {study.rmse:.4g} "
+        f"{in_range(study.rmse_lower, study.rmse_upper)}."
     )
 
 
