@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from metabounds.families import Sinusoids
+from metabounds.families.optimum import sampled
 from metabounds.families.optimum.sampled import RESAMPLED, bayes_rule
 
 
@@ -13,3 +14,16 @@ def test_the_rule_over_two_tasks_is_their_posterior_mean():
     expected = np.average([1, 3], weights=likelihoods)
     found = bayes_rule(Sinusoids(), tasks, peaks, y, peaks[:1], noise_sd=2)
     assert found == pytest.approx([expected], abs=2 / RESAMPLED)
+
+
+def test_an_estimate_that_never_settles_stops_near_its_allowance_of_work(monkeypatch):
+    work = []
+
+    def erratic(family, tasks, k, noise_sd, rng):
+        work.append(tasks * sampled.TRIALS)
+        assert sum(work) < 3 * sampled.WORK
+        return (2.0 ** (len(work) % 500),) * 2
+
+    monkeypatch.setattr(sampled, "batch_risks", erratic)
+    _, upper = sampled.bayes_risk_ends(Sinusoids(), 5, 1.0, np.random.default_rng(0))
+    assert upper.relative_error > sampled.TARGET_ERROR
