@@ -9,6 +9,7 @@ rule sample_regressions:
         sample="results/linear/samples/{curve}.npz",
     log:
         "results/logs/sample_regressions/{curve}.log",
+    priority: linear.simulation_seconds  # as for the simulation that waits for it
     localrule: True
     conda:
         ENVIRONMENT
@@ -53,7 +54,7 @@ rule monte_carlo_risk:
         "results/logs/monte_carlo_risk/{curve}.log",
     benchmark:
         "results/benchmarks/monte_carlo_risk/{curve}.tsv"
-    priority: 1  # the longest jobs go first, so that short ones fill the wait for the last
+    priority: linear.simulation_seconds  # the longest go first, and short jobs fill the last wait
     conda:
         ENVIRONMENT
     threads: 1

@@ -73,6 +73,9 @@ class CompressedTasks:
         responses
             One or several columns for each task.
         """
+        (tasks, basis), *other_sizes = self._bases
+        if not other_sizes and basis.shape[1] >= self.roots.shape[1]:  # nothing to merge or pad
+            return np.asarray(basis.mT @ stack(responses, tasks))
         projections = np.zeros((*self.roots.shape[:2], responses[0].shape[1]))
         for tasks, basis in self._bases:
             projections[tasks, : basis.shape[1]] = basis.mT @ stack(responses, tasks)

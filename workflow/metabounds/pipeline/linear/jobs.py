@@ -55,7 +55,7 @@ class LinearBranch:
         return describe(Simulation(self.seed, curve.name, curve.sweep, self.linear.replicates))
 
     def simulation_seconds(self, wildcards: Wildcards) -> float:
-        """A rough forecast, for the progress bar."""
+        """A rough forecast, for the order of the jobs and for the progress bar."""
         curve = self.curves[wildcards.curve]
         rows = curve.sweep.source_tasks[-1] * curve.source_points + curve.sweep.novel_points[-1]
         return 0.5 + SECONDS_PER_RESPONSE * rows * self.linear.draws * self.linear.replicates
