@@ -5,6 +5,7 @@ imported here: each project loads its own copy.
 """
 
 import atexit
+import gc
 import multiprocessing
 import os
 import resource
@@ -13,7 +14,10 @@ import sys
 
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(
-    ["snakemake.cli", "pydantic.main", "pytest", "rich.live", "ruamel.yaml", "scipy.special"]
+    [
+        *["snakemake.cli", "snakemake.profiles", "snakemake.report.html_reporter", "smart_open"],
+        *["yte", "msgspec", "pydantic.main", "pytest", "rich.live", "rich.table", "ruamel.yaml"],
+    ]
 )
 
 
@@ -21,6 +25,7 @@ def snakemake(folder, arguments, output, environment, largest_file):
     from snakemake.cli import main
 
     assert "metabounds" not in sys.modules
+    gc.freeze()  # a collection would copy every page of the parent
     os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a test in the background has none
     if largest_file:
