@@ -45,7 +45,7 @@ def order_units(order: Indices, probed: Floats, flat: Floats, x: Floats) -> None
     """Sort each layer by the centre of the probes where a unit is live, with dead units last."""
     lowest, highest = np.inf, -np.inf
     for index in range(x.size):
-        lowest, highest = min(lowest, x.flat[index]), max(highest, x.flat[index])
+        lowest, highest = min(lowest, x.flat[index]), max(highest, x.flat[index])  # type: ignore[assignment]
     for index in range(probed.size):
         probed.flat[index] = 0
     for position in range(PROBES):
