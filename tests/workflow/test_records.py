@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from workflow.project import FIGURES, MODEL, NOTHING_DUE, TABLES, command, environment
 
-from metabounds.cli.project import lineage
+from metabounds.cli.project import lineage, seed_of
 from metabounds.pipeline.provenance import record_path
 from metabounds.project import ROOT
 
@@ -64,6 +64,12 @@ def test_a_damaged_figure_is_named(project):
     output = project.run(*FIGURES, "--dry-run")
     assert f"{FIGURES[0]} is damaged" in output
     assert "rule figure3:" in output
+    assert "--cleanup-metadata" not in output
+
+
+def test_a_trace_finds_the_seed_of_a_sampler(built):
+    record = json.loads(record_path(built / MODEL.replace("models", "training_tasks")).read_bytes())
+    assert seed_of(record["settings"]) == "0"
 
 
 def test_a_record_of_the_first_release_opens_and_its_result_is_made_again(project, monkeypatch):

@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from snakemake_logger_plugin_metabounds.forecast import Forecast, Work
 TASKS = MODEL.replace("models", "training_tasks")
 
 
-def on_a_terminal(project, *arguments):
+def on_a_terminal(project, *arguments, interrupt_at=None):
     """All that was drawn, and the lines that remain."""
     screen, device = pty.openpty()
     run = project.start(*arguments, terminal=Path(os.ttyname(device)))
@@ -26,6 +27,9 @@ def on_a_terminal(project, *arguments):
             while True:
                 drawn.extend(os.read(screen, 4096))
 
+    if interrupt_at:
+        assert run.wait_until(lambda: read() or (project / interrupt_at).exists())
+        os.killpg(run.pid, signal.SIGINT)
     run.wait_until(read)
     read()
     os.close(screen)
@@ -42,7 +46,7 @@ def capable_terminal(monkeypatch):
 
 def test_a_build_shows_a_bar_and_ends_with_what_was_asked_for(project):
     drawn, lines = on_a_terminal(project, MODEL, "--forceall")
-    assert re.search(r"1 of 2 jobs, about \d+ s left", drawn)
+    assert re.search(r"1 of 2 jobs in \d+ s, about \d+ s left", drawn)
     assert re.fullmatch(rf"Done in \d+ s\.\n{MODEL}", "\n".join(lines)), lines
     newest_log = max((project / ".snakemake/log").iterdir())
     assert "rule meta_train:" in newest_log.read_text()
@@ -69,9 +73,30 @@ def test_a_killed_job_is_explained_in_one_line(project):
     assert log.startswith("sample_training_tasks failed. Its log:")
 
 
+def test_an_interrupted_job_did_not_fail(project):
+    slow_to_stop = "import atexit, time; atexit.register(time.sleep, 0.5)"
+    endless = f"{slow_to_stop}; Path('held').touch(); time.sleep(600)"
+    project.append("pipeline/maml/sample_training.py", endless)
+    drawn, lines = on_a_terminal(project, TASKS, interrupt_at="held")
+    assert "failed" not in drawn
+    assert lines[-2].startswith("Stopped after 0 of 1 jobs")
+
+
+def test_a_touch_delivers_no_stale_result(project):
+    lines = on_a_terminal(project, TASKS, "--touch", "--config", "seed=7")[1]
+    assert lines[0].startswith("--touch makes no result")
+    assert TASKS not in lines
+
+
+def test_paths_are_shown_from_where_the_user_stands(built, fresh):
+    lines = on_a_terminal(fresh, TASKS, "--directory", "../out")[1]
+    assert lines[-1] == f"../out/{TASKS}"
+    assert fresh.read(lines[-1]) == built.read(TASKS)
+
+
 def test_an_unknown_target_is_named(project):
     lines = on_a_terminal(project, "figures/figure9.pdf")[1]
-    assert any("No rule to produce figures/figure9.pdf" in line for line in lines)
+    assert "No rule to produce figures/figure9.pdf. README.md lists the targets." in lines
 
 
 @pytest.mark.parametrize("flag", ["--logger-metabounds-full", "--dry-run"])

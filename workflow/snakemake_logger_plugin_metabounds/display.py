@@ -2,9 +2,11 @@
 
 import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console, RenderableType
@@ -22,7 +24,8 @@ ECHOES = (
     "Exiting because a job execution failed",
     "At least one job did not complete",
 )
-WORTH_SHOWING = "Nothing to be done", "Terminating processes", "Will exit after", "Creating conda"
+INTERRUPTED = "Terminating processes"
+WORTH_SHOWING = "Nothing to be done", INTERRUPTED, "Will exit after", "Creating conda"
 PREAMBLE = "Assuming unrestricted shared filesystem"
 
 
@@ -33,6 +36,8 @@ def duration(seconds: float) -> str:
 def shortened(error: str) -> str:
     if "died with <Signals.SIGKILL" in error:  # the job had no time to say so
         return "A job was killed, as happens when memory runs out. Fewer --cores need less."
+    if unknown := re.search(r"No rule to produce (.+?) \(if you use input functions", error):
+        return f"No rule to produce {unknown[1]}. README.md lists the targets."
     return "" if any(echo in error for echo in ECHOES) else error
 
 
@@ -46,11 +51,13 @@ class Display:
         self.as_usual = as_usual
         self.console = Console(stderr=True, no_color=not color, highlight=False, markup=False)
         self.lock = threading.Lock()  # the bar is drawn in a thread of its own
-        self.building = False
+        self.start = Path.cwd()  # before Snakemake follows --directory
+        self.building = self.interrupted = False
         self.forecast = Forecast({}, cores=1)
         self.targets: list[str] = []
         self.logs: list[str] = []
         self.done = self.total = 0
+        self.share = 0.0  # of the time; the bar never moves back, although the forecast may
         self.began = time.monotonic()
         self.live = Live(
             console=self.console,
@@ -69,7 +76,9 @@ class Display:
             self.live.start()
             self.console.show_cursor()  # or a killed run would leave the terminal without one
         elif event == LogEvent.JOB_ERROR:
-            self.say(f"{record.rule_name} failed. Its log: {', '.join(record.log)}", "red")
+            if not self.interrupted:
+                logs = ", ".join(self.paths(record.log))
+                self.say(f"{record.rule_name} failed. Its log: {logs}", "red")
         elif record.levelno >= logging.ERROR:
             self.say(shortened(self.as_usual(record)), "red")
         elif record.levelno >= logging.WARNING:
@@ -89,7 +98,13 @@ class Display:
         elif plan := getattr(record, "plan", None):
             jobs = {job: Work(*work) for job, work in plan["jobs"].items()}
             self.forecast, self.total = Forecast(jobs, plan["cores"]), len(jobs)
-            self.targets, self.logs = plan["targets"], plan["logs"]
+            self.targets, self.logs = self.paths(plan["targets"]), self.paths(plan["logs"])
+        elif record.getMessage().startswith(INTERRUPTED):
+            self.interrupted = True
+
+    def paths(self, names: list[str]) -> list[str]:
+        """As the user would type them."""
+        return [os.path.relpath(name, self.start) for name in names]
 
     def is_news(self, text: str) -> bool:
         """Outside a build, as with --report or --unlock, Snakemake says little enough."""
@@ -103,12 +118,12 @@ class Display:
         with self.lock:
             left = self.forecast.seconds_left(time.time())
         spent = time.monotonic() - self.began
-        words = f"{self.done} of {self.total} jobs"
+        words = f"{self.done} of {self.total} jobs in {duration(spent)}"
         if left is not None:
-            words += f", about {duration(max(left, 1))} left"
-        share = 0 if left is None else spent / (spent + left)
+            self.share = max(self.share, spent / (spent + left))
+            words += f", about {duration(max(left, 1))} left" * (self.done < self.total)
         line = Table.grid(padding=(0, 1))
-        line.add_row(ProgressBar(total=1, completed=share, width=30), Text(words, no_wrap=True))
+        line.add_row(ProgressBar(1, self.share, width=30), Text(words, no_wrap=True))
         return line
 
     def close(self) -> None:
@@ -119,7 +134,7 @@ class Display:
         if self.done < self.total:
             self.say(f"Stopped after {self.done} of {self.total} jobs. Finished work is kept.")
             for log in self.logs:
-                self.say(f"Snakemake's full output: {os.path.relpath(log)}")
+                self.say(f"Snakemake's full output: {log}")
             return
         if self.total:
             self.say(f"Done in {duration(time.monotonic() - self.began)}.", "green")

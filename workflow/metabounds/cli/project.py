@@ -52,6 +52,12 @@ def lineage(result: Path) -> dict[str, Any]:
     return records
 
 
+def seed_of(settings: dict[str, Any]) -> str:
+    """A step's seed may lie in one of its settings, such as a sampler."""
+    nested = (seed_of(part) for part in settings.values() if isinstance(part, dict))
+    return str(settings.get("seed", next(filter(None, nested), "")))
+
+
 def trace(
     result: Annotated[Path, Argument(help="A figure or table. Run this where snakemake ran.")],
     as_json: JsonFlag = False,
@@ -64,7 +70,7 @@ def trace(
     steps: dict[tuple[str, ...], int] = {}
     for record in records.values():
         versions = ", ".join(" ".join(pair) for pair in record["versions"].items())
-        step = record["step"], str(record["settings"].get("seed", "")), record["code"], versions
+        step = record["step"], seed_of(record["settings"]), record["code"], versions
         steps[step] = steps.get(step, 0) + 1
     rows = [[files, *step] for step, files in steps.items()]
     print_table(["Files", "Step", "Seed", "Code digest", "Versions"], rows)

@@ -19,6 +19,7 @@ from snakemake.logging import logger
 
 from metabounds.pipeline import recovery
 from metabounds.pipeline.announcement import announce
+from metabounds.pipeline.jobs import is_ours
 from metabounds.pipeline.judge import Judge
 
 SPACE_IN_PYTHON = (
@@ -26,6 +27,12 @@ SPACE_IN_PYTHON = (
     f"Run: ln -s {shlex.quote(sys.prefix)} LINK, then: LINK/bin/python -m snakemake ..."
 )
 READ_ONLY = "This folder is read-only. Build in another: snakemake --directory FOLDER ..."
+TOUCH = "--touch makes no result of metabounds current: each is judged by its record, not its date."
+ADVICE_ON_METADATA = "Some jobs were triggered by provenance"  # --cleanup-metadata cannot help
+
+
+def hide(opening: str) -> None:
+    logger.addFilter(lambda record: not str(record.msg).startswith(opening))
 
 
 def keys_given_twice(files: list[str | Path]) -> Iterator[str]:
@@ -87,7 +94,11 @@ class Hooks:
         cut_short = settings.allowed_rules or settings.omit_from
         if not cut_short and (problems := self.workflow.persistence.without_a_job()):
             sys.exit(problems[0])
-        if self.runs_jobs:
+        if self.owns_the_folder:
+            hide(ADVICE_ON_METADATA)
+        if self.workflow.touch and any(map(is_ours, self.workflow.dag.needrun_jobs())):
+            logger.warning(TOUCH)
+        elif self.runs_jobs:
             announce(self.workflow)
 
     def report(self, *arguments: Any, **options: Any) -> None:
@@ -105,12 +116,13 @@ class Hooks:
             logger.warning(f"Left out, as not built or not current: {', '.join(left_out)}")
             self.workflow.dag_settings.targets = frozenset(kept)
         # Snakemake warns for each file of a copied project that it does not know its run time.
-        logger.addFilter(lambda record: not str(record.msg).startswith("Missing metadata"))
+        hide("Missing metadata")
         self.create_report(*arguments, **options)
 
 
 def attach(workflow: Any) -> None:
     gc.freeze()  # what Snakemake has imported is no garbage, and slow to search through
+    gc.set_threshold(200_000)  # nor is much of what the rules import
     atexit.register(gc.freeze)
     if not workflow.is_main_process:
         # On a cluster, Snakemake deletes a job's old results before it starts the job.

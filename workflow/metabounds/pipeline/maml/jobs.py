@@ -28,6 +28,10 @@ from metabounds.pipeline.maml.settings import (
 TYPICAL_FLOPS_PER_SECOND = {"native": 1.3e11, "torch": 2e10, "learn2learn": 4e9}
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def blocks(maml: Maml) -> list[str]:
     """Name each job's block of runs by its first and last run."""
     firsts = range(0, maml.runs, maml.runs_per_job)
@@ -209,9 +213,10 @@ class MamlBranch:
         if minutes < 1:
             return None
         return (
-            f"The MAML grid is due: {len(grid)} training jobs, roughly "
-            f"{max(minutes / cores, 1):.0f} minutes on {cores} laptop cores. For a first look "
-            "within two minutes, press Ctrl-C and run `snakemake preview`. Finished jobs are kept."
+            f"The MAML grid is due: {counted(len(grid), 'training job')}, roughly "
+            f"{counted(round(max(minutes / cores, 1)), 'minute')} on "
+            f"{counted(cores, 'laptop core')}. For a first look within two minutes, press Ctrl-C "
+            "and run `snakemake preview`. Finished jobs are kept."
         )
 
     def _source_sampler(self, wildcards: Wildcards) -> Sampler:
