@@ -87,6 +87,14 @@ def test_other_settings_fail_until_the_reference_is_refreshed(tmp_path, capsys):
     assert "0 differ" in capsys.readouterr().out
 
 
+def test_a_reference_from_before_a_key_or_a_table_still_verifies(tmp_path, capsys):
+    older = {key: value for key, value in SETTINGS.items() if key != "minimax"}
+    tables = [changed(tmp_path, name, "k", 1) for name in ("figure3", "minimax")]
+    refresh.run(Refresh(older), tables=tables[:1], figures=[])
+    verify.run(Verification(SETTINGS), tables=tables, histories=[])
+    assert "older than minimax.csv" in capsys.readouterr().out
+
+
 def test_numbers_given_as_text_are_the_same_settings():
     settings = load_config(ROOT / "config.yaml", {"pretraining": {"runs": "10"}})
     assert json.loads(json.dumps(recorded_settings(settings))) == SETTINGS

@@ -93,8 +93,8 @@ def compare_first_run(reference: pd.DataFrame, history: pd.DataFrame) -> Iterato
 
 def compare_settings(old: Any, new: Any, *path: str) -> Iterator[Difference]:
     if isinstance(old, Mapping) and isinstance(new, Mapping):
-        for key in {**old, **new}:
-            yield from compare_settings(old.get(key), new.get(key), *path, key)
+        for key in old:  # a key that is newer than the reference did not shape it
+            yield from compare_settings(old[key], new.get(key), *path, key)
     else:
         detail = "unchanged" if old == new else f"{old} -> {new}"
         yield Difference(f"setting {'.'.join(path)}", detail, old == new)

@@ -22,6 +22,9 @@ def run(settings: Verification, *, tables: list[Path], histories: list[Path]) ->
     recorded = json.loads((folder / "settings.json").read_bytes())
     differences = list(compare_settings(recorded, settings.config))
     for path in tables:
+        if not (folder / path.name).exists():
+            print(f"The reference is older than {path.name}, which is not compared.")
+            continue
         differences += compare_table(path.stem, read_result(folder / path.name), read_result(path))
     for path in histories:
         history = pd.DataFrame(json.loads(path.read_bytes()))
