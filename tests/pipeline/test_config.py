@@ -49,7 +49,7 @@ def test_an_overlay_inherits_what_it_does_not_name():
         ({"maml": {"inputs": [5, -5]}}, "runs backwards"),
         ({"maml": {"engine": "native", "device": "cuda"}}, "CPU only"),
         ({"datasets": {"grunfeld": {"file": "{a}.csv"}}}, "grunfeld.file: .* braces"),
-        ({"datasets": {"mine": {"file": "a.csv"}}}, "datasets.mine: Give a formula, or both a task"),
+        ({"datasets": {"mine": {"file": "a.csv"}}}, "datasets.mine: Give a formula, or both"),
         ({"theory": {"information": {"fully_observed": {"n": [500]}}}}, "past the limit"),
         ({"sensitivity": {"variants": {"a/b": {}}}}, "sensitivity.variants.a/b"),
     ],
