@@ -88,7 +88,7 @@ def test_no_transfer_is_a_gaussian_process_that_ignores_the_source_tasks():
     np.testing.assert_allclose(learners.NoTransfer().predict(x, y, at), expected, atol=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore:.*too wide")
+@pytest.mark.filterwarnings("ignore:.*(too wide|Monte-Carlo error)")
 def test_every_linear_learner_takes_several_inputs_and_no_shots(monkeypatch):
     monkeypatch.setattr("metabounds.families.optimum.sampled.WORK", 1e6)
     names = "LearntPrior", "Map", "NoTransfer", "Bayes"

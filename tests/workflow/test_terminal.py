@@ -45,6 +45,7 @@ def capable_terminal(monkeypatch):
 
 
 def test_a_build_shows_a_bar_and_ends_with_what_was_asked_for(project):
+    project.append("pipeline/maml/train.py", "import time; time.sleep(2)")  # outlasts a redraw
     drawn, lines = on_a_terminal(project, MODEL, "--forceall")
     assert re.search(r"1 of 2 jobs in \d+ s, about \d+ s left", drawn)
     assert re.fullmatch(rf"Done in \d+ s\.\n{MODEL}", "\n".join(lines)), lines
