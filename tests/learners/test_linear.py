@@ -45,6 +45,12 @@ def test_the_learnt_prior_nearly_reaches_the_optimum_untold():
     assert table.excess_risk[0] < 1.1 * table.excess_risk[1]
 
 
+def test_a_few_source_points_choose_no_basis_that_explodes_outside_them():
+    sizes = {"M": 2, "n": 5, "k": 5, "noise_sd": 0.3, "source_noise_sd": 0.3, "novel_tasks": 10}
+    table = compare({"prior": learners.LearntPrior()}, families.Polynomials(), **sizes)
+    assert table.excess_risk[0] < 4  # about the mean square of the labels
+
+
 def test_a_basis_has_every_product_up_to_its_degree():
     x = RNG(0).uniform(2, 5, (20_000, 2))
     monomials = Basis("monomial", 2, [x])(np.array([[2.0, 3.0]]))

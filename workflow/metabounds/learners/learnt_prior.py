@@ -10,6 +10,7 @@ from metabounds.learners.basis import Basis, BasisChoice, check_basis, terms
 from metabounds.linear.empirical_bayes import Prior, learn_prior
 
 DEGREES, MOST_CHOSEN_TERMS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 26), 40
+ROWS_PER_TERM = 3
 HELD_OUT_SHARE, TRIAL_ITERATIONS, ITERATIONS = 0.2, 40, 150
 
 
@@ -61,9 +62,11 @@ class LearntPrior:
         if not len(known):
             raise ValueError("choosing a degree takes two source tasks. Give degree, or raise M.")
         shuffled = {task: rng.permutation(len(ys[task])) for task in held}
+        # A few held-out points cannot expose a basis that the known ones leave undetermined.
+        most_terms = min(MOST_CHOSEN_TERMS, sum(len(ys[task]) for task in known) // ROWS_PER_TERM)
         errors: dict[int, float] = {}
         for degree in DEGREES:
-            if errors and terms(degree, xs[0].shape[1]) > MOST_CHOSEN_TERMS:
+            if errors and terms(degree, xs[0].shape[1]) > most_terms:
                 break
             basis = Basis(self.basis, degree, xs)
             designs, responses = [basis(xs[task]) for task in known], [ys[task] for task in known]
