@@ -154,5 +154,5 @@ def test_a_prefix_of_a_fit_is_the_fit_of_the_prefix():
     whole, direct = (SourceFit(part, 0.3 * np.eye(3), 0.2) for part in (roots, roots[:2]))
     before = whole.noise_factor.copy()
     for name in "gains", "prior_factor", "noise_factor":
-        np.testing.assert_allclose(getattr(whole.first(2), name), getattr(direct, name))
+        np.testing.assert_allclose(getattr(next(whole.prefixes([2])), name), getattr(direct, name))
     np.testing.assert_array_equal(whole.noise_factor, before)

@@ -31,6 +31,7 @@ rule exact_risk:
         "results/logs/exact_risk/{curve}.log",
     benchmark:
         "results/benchmarks/exact_risk/{curve}.tsv"
+    priority: linear.exact_seconds
     conda:
         ENVIRONMENT
     threads: 1
@@ -40,6 +41,7 @@ rule exact_risk:
     params:
         launch=LAUNCH,
         job=linear.exact,
+        seconds=linear.exact_seconds,
     shell:
         "{params.launch:q} {params.job:q} {log:q}"
 

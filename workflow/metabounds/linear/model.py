@@ -387,7 +387,7 @@ def fit_source(model: HierarchicalModel, tasks: CompressedTasks) -> SourceFit:
     task_factor = np.sqrt(model.task_variance) * np.eye(tasks.roots.shape[-1])
     require_moderate("source_designs", tasks.roots)
     source = SourceFit(tasks.roots, task_factor, model.source_noise_variance)
-    require_resolved(source.strengths, model.source_noise_variance)
+    require_resolved(np.linalg.svdvals(tasks.roots @ task_factor), model.source_noise_variance)
     return source
 
 

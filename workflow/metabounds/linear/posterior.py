@@ -6,6 +6,7 @@ by subtraction. Task parameters are tau + L u with u standard normal, for any d-
 isotropic as in the paper, full, singular or zero.
 """
 
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from metabounds.arguments import Array
 
 def square_factor(wide: Array) -> Array:
     """Return a d-by-d factor with the same F F' as the d-by-many factor `wide`."""
-    return np.asarray(np.linalg.qr(wide.T, mode="r")).T
+    return np.asarray(np.linalg.qr(wide.mT, mode="r")).mT
 
 
 def require_identified(roots: Array) -> None:
@@ -33,27 +34,29 @@ def require_identified(roots: Array) -> None:
 class SourceFit:
     """The posterior of tau under a flat prior (equations 24-26), as a map of the responses.
 
-    A compressed task has the covariance C = R L L'R' + v I. With R L = U S V', the matrix
-    W = (S^2 + v)^(-1/2) U' whitens it, so tau is a least-squares fit to the rows W R.
+    A compressed task has the covariance C = F F', with F = [R L, sqrt(v) I]. The inverse W of a
+    square factor whitens it, so tau is a least-squares fit to the rows W R.
     """
 
     def __init__(self, roots: Array, task_factor: Array, noise_variance: float) -> None:
-        self.task_factor, self.noise_variance = task_factor, noise_variance
-        bases, strengths, _ = np.linalg.svd(roots @ task_factor)
-        self._pool(roots, strengths, bases.mT / np.sqrt(strengths**2 + noise_variance)[..., None])
-
-    def first(self, tasks: int) -> "SourceFit":
-        """The fit to the first tasks alone, without decomposing them again."""
-        if tasks >= len(self.roots):
-            return self
-        fit = copy(self)
-        vars(fit).pop("noise_factor", None)
-        fit._pool(self.roots[:tasks], self.strengths[:tasks], self.whitening[:tasks])
-        return fit
-
-    def _pool(self, roots: Array, strengths: Array, whitening: Array) -> None:
         require_identified(roots)
-        self.roots, self.strengths, self.whitening = roots, strengths, whitening
+        self.task_factor, self.noise_variance = task_factor, noise_variance
+        noise = np.broadcast_to(np.sqrt(noise_variance) * np.eye(len(task_factor)), roots.shape)
+        factors = square_factor(np.concatenate([roots @ task_factor, noise], axis=-1))
+        self._pool(roots, np.linalg.inv(factors.mT).mT)  # an upper triangle needs no pivoting
+
+    def prefixes(self, counts: Sequence[int]) -> Iterator["SourceFit"]:
+        """Yield the fit to the first tasks for each count, without decomposing them again."""
+        require_identified(self.roots[: min(counts)])  # then more tasks identify tau too
+        for tasks in counts:
+            fit = copy(self)
+            if tasks < len(self.roots):
+                vars(fit).pop("noise_factor", None)
+                fit._pool(self.roots[:tasks], self.whitening[:tasks])
+            yield fit
+
+    def _pool(self, roots: Array, whitening: Array) -> None:
+        self.roots, self.whitening = roots, whitening
         basis, triangle = np.linalg.qr((whitening @ roots).reshape(-1, roots.shape[-1]))
         self.tau_factor = np.linalg.inv(triangle)  # equation 25
         # Equation 26: the mean of tau is the sum over tasks of gain @ Q'y.

@@ -10,7 +10,6 @@ The published curves follow when Sigma stands in for those last two inverses.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,16 +60,15 @@ def one_draw(curve: Curve, rng: np.random.Generator) -> Array:
     parameters = rng.standard_normal((most + 1, DIMENSION)) @ task_factor  # tau cancels
     roots = CompressedTasks(designs(most, curve.n)).roots
     everything = SourceFit(roots, task_factor, curve.source_noise_variance)
-
-    @cache
-    def learnt(M: int) -> tuple[SourceFit, Array]:
-        source = everything.first(M)
-        return source, prior_offset(source, parameters[:M], parameters[-1])
-
+    counts = sorted({point.M for point in curve.points})
+    learnt = {
+        M: (source, prior_offset(source, parameters[:M], parameters[-1]))
+        for M, source in zip(counts, everything.prefixes(counts), strict=True)
+    }
     shots = {k: designs(1, k)[0] for k in sorted({point.k for point in curve.points})}
     risks = []
     for M, k, variance in curve.points:
-        source, offset = learnt(M)
+        source, offset = learnt[M]
         problem = source, NovelFit(shots[k], source.prior_factor), offset, variance
         risks.append((substituted_risk(*problem), map_risk(*problem).total))
     return np.array(risks)

@@ -46,7 +46,7 @@ class Sweep:
 def source_fits(sweep: Sweep, roots: Array) -> Iterator[tuple[int, SourceFit]]:
     task_factor = np.sqrt(sweep.task_variance) * np.eye(roots.shape[-1])
     whole = SourceFit(roots[: max(sweep.source_tasks)], task_factor, sweep.source_noise_variance)
-    return ((M, whole.first(M)) for M in sweep.source_tasks)
+    return zip(sweep.source_tasks, whole.prefixes(sweep.source_tasks), strict=True)
 
 
 def squared_norms(matrices: Array) -> Array:

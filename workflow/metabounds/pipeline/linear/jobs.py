@@ -6,7 +6,7 @@ from metabounds.pipeline.jobs import Wildcards, describe
 from metabounds.pipeline.linear.config import Linear, LogGrid
 from metabounds.pipeline.linear.settings import Curve, Exact, Example, Sampling, Simulation, Table
 
-SECONDS_PER_RESPONSE = 2e-8
+SECONDS_PER_RESPONSE, SECONDS_PER_TASK = 1.5e-8, 1.5e-5
 
 
 def log_grid(grid: LogGrid) -> list[float]:
@@ -54,11 +54,16 @@ class LinearBranch:
         curve = self.curves[wildcards.curve]
         return describe(Simulation(self.seed, curve.name, curve.sweep, self.linear.replicates))
 
-    def simulation_seconds(self, wildcards: Wildcards) -> float:
+    def exact_seconds(self, wildcards: Wildcards) -> float:
         """A rough forecast, for the order of the jobs and for the progress bar."""
+        tasks = self.curves[wildcards.curve].sweep.source_tasks[-1]
+        return 0.3 + SECONDS_PER_TASK * tasks * self.linear.draws
+
+    def simulation_seconds(self, wildcards: Wildcards) -> float:
         curve = self.curves[wildcards.curve]
         rows = curve.sweep.source_tasks[-1] * curve.source_points + curve.sweep.novel_points[-1]
-        return 0.5 + SECONDS_PER_RESPONSE * rows * self.linear.draws * self.linear.replicates
+        responses = rows * self.linear.draws * self.linear.replicates
+        return self.exact_seconds(wildcards) + SECONDS_PER_RESPONSE * responses
 
     def table(self, wildcards: Wildcards) -> str:
         return describe(Table(list(self.curves.values())))
