@@ -17,7 +17,7 @@ rule sample_training_tasks:
         tasks="results/maml/{experiment}/training_tasks/n{n}/runs{block}.npz",
     log:
         "results/logs/sample_training_tasks/{experiment}/n{n}_runs{block}.log",
-    priority: 1
+    priority: maml.training_seconds  # as for the training that waits for it
     localrule: True
     conda:
         ENVIRONMENT
@@ -60,7 +60,7 @@ rule meta_train:
         "results/logs/meta_train/{experiment}/n{n}_runs{block}.log",
     benchmark:
         "results/benchmarks/meta_train/{experiment}/n{n}_runs{block}.tsv"
-    priority: 1  # trainings go first, so that short jobs fill the wait for the last one
+    priority: maml.training_seconds  # the longest go first, and short jobs fill the last wait
     conda:
         ENVIRONMENT
     threads: 1
