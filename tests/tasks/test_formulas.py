@@ -258,6 +258,12 @@ def test_the_code_na_and_its_column_are_named(table):
     assert left_out.endswith("See column 'region'.")
 
 
+@pytest.mark.parametrize("empty", ["task", "y", "x1", "kind"])
+def test_an_empty_column_is_named(table, empty):
+    with pytest.raises(ValueError, match=rf"no complete row\. .* in column '{empty}'\.$"):
+        fit(table.assign(**{empty: np.nan}), formula="log(y) ~ x1 + factor(kind) + (1 | task)")
+
+
 def test_a_name_in_a_tasks_first_row_alone_is_explained(table):
     rows = table.assign(task=table.task.mask(table.task.duplicated()))
     with pytest.warns(DataWarning, match="fill it down"), pytest.raises(ValueError, match="1 row"):

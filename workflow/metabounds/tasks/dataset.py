@@ -1,5 +1,6 @@
 """A user's DataFrame as arrays, with its incomplete rows counted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -46,6 +47,11 @@ def task_codes(labels: pd.Series) -> tuple[Codes, pd.Index]:
     return np.append(merged, -1)[codes], names
 
 
+def with_gaps(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:
+    """Those of the columns that have a missing value."""
+    return [name for name in dict.fromkeys(names) if is_missing(to_text(column(frame, name))).any()]
+
+
 @dataclass(frozen=True)
 class Dataset:
     """The complete rows. `values` has the design, and then any response on the model's scale."""
@@ -88,8 +94,7 @@ class Dataset:
 
     def cause_of_gaps(self, incomplete: pd.DataFrame, columns: Columns) -> str:
         has_response = self.values.shape[1] > len(columns.coefficients)
-        used = dict.fromkeys([*columns.inputs, *(columns.numbers if has_response else [])])
-        names = [name for name in used if is_missing(to_text(column(incomplete, name))).any()]
+        names = with_gaps(incomplete, [*columns.inputs, *(columns.numbers if has_response else [])])
         unnamed = np.sum(self.codes < 0)
         cause = f" See column {listed([columns.task] * bool(unnamed) + names)}."
         if unnamed >= len(self.names) == len(self.codes) - unnamed > 0:

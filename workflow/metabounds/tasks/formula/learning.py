@@ -8,7 +8,7 @@ import pandas as pd
 
 from metabounds.arguments import Array
 from metabounds.tasks.columns import INTERCEPT
-from metabounds.tasks.dataset import Flags
+from metabounds.tasks.dataset import Flags, with_gaps
 from metabounds.tasks.files.model_file import Coding
 from metabounds.tasks.files.names import column, listed
 from metabounds.tasks.files.notices import warn
@@ -42,7 +42,9 @@ def learn(text: str, frame: pd.DataFrame, named: Flags) -> tuple[FormulaColumns,
     wanted = [(name, name in bare if use is None else use) for name, use in uses]
     rows = Rows(frame, wanted, coding.learnt, among=named, learning=True)
     if not len(rows.index):
-        raise ValueError("The data has no complete row.")
+        gaps = [formula.task] * (not named.all()) + with_gaps(frame, (name for name, _ in uses))
+        cause = f" Values are missing in column {listed(gaps)}." if gaps else ""
+        raise ValueError(f"The data has no complete row.{cause}")
     rows.number(formula.response)
     for label, node in formula.variables.items():
         values = rows.variable(node, as_labels=isinstance(node, ast.Name) and label in bare)
