@@ -216,6 +216,7 @@ def test_an_order_of_numbers_or_dates(read, ascending):
         ("8.23|9.23|10.23|11.23|12.23|1.24", "decimal number or a date"),
         ("27.01|28.01|29.01|30.01|31.01|1.02", "decimal number or a date"),
         ("Jan 15|Jan 22|Feb 12", "which may be"),
+        ("Feb 28|Feb 29|Mar 01", "which may be"),
         ("2024-01-01|2024-01-02|soon", "Row 4 .* 'soon'"),
         ("1|2|soon", "Row 4 .* 'soon'"),
         ("Mon|Tue", "dates in one format"),

@@ -5,7 +5,7 @@ The config imports this module, so it needs neither numpy nor pandas.
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from inspect import Parameter, signature
+from inspect import Parameter, getdoc, signature
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -145,8 +145,8 @@ def spread_spec(function: Callable[..., Result]) -> Callable[..., Result]:
         formulas = as_list(chosen.pop("formula", None)) or [None]
         return function(data, [kind.of(**chosen, formula=each) for each in formulas], **given)
 
-    entries = "\n    ".join(f"{name}\n        {text}" for name, text in texts.items())
-    call.__doc__ = (function.__doc__ or "").replace("{spec}", entries)
+    entries = "\n".join(f"{name}\n    {text}" for name, text in texts.items())
+    call.__doc__ = (getdoc(function) or "").replace("{spec}", entries)
     call.__annotations__ = {name: each.annotation for name, each in public.parameters.items()}
     call.__dict__ |= {"__signature__": public, "spec_help": texts}
     return call

@@ -49,4 +49,10 @@ def other_readings(text: pd.Series) -> list[pd.Series]:
         lambda quarter: f"{quarter[1] or quarter[4]}-{3 * int(quarter[2] or quarter[3]) - 2}",
         regex=True,
     )
-    return [pd.to_datetime(days, format=date, errors="coerce", utc=True) + times for date in DATES]
+    return [in_format(days, date) + times for date in DATES]
+
+
+def in_format(days: pd.Series, date: str) -> pd.Series:
+    if "%y" not in date.lower():  # the default year, 1900, has no 29 February
+        days, date = days + "-2000", f"{date}-%Y"
+    return pd.to_datetime(days, format=date, errors="coerce", utc=True)
